@@ -1,0 +1,25 @@
+"""Keeping text within a size, and saying so when it is cut."""
+
+from collections.abc import Iterable
+
+TRUNCATED = "…[truncated]"
+REPLY_CHARS = 8000
+
+
+def clip(text: str, limit: int, mark: str = TRUNCATED) -> str:
+    return text if len(text) <= limit else text[: limit - len(mark)] + mark
+
+
+def fit(blocks: Iterable[str], limit: int = REPLY_CHARS) -> str:
+    """The blocks, one after another, for as long as they fit. Put the most useful first."""
+    wanted = [block for block in blocks if block]
+    kept: list[str] = []
+    room = limit - 60
+    for block in wanted:
+        # Clients count UTF-16 units, in which an emoji is two.
+        room -= len(block.encode("utf-16-le", "replace")) // 2 + 1
+        if room < 0:
+            kept.append(f"({len(wanted) - len(kept)} more left out to keep this short.)")
+            break
+        kept.append(block)
+    return "\n".join(kept)

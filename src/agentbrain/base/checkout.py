@@ -1,0 +1,73 @@
+"""Where a path's project lives on disk, found without starting git."""
+
+import os
+from typing import NamedTuple
+
+from agentbrain.base.files import read_json_object
+
+STATE_FOLDER = ".agentbrain"
+MARKER = os.path.join(STATE_FOLDER, "connected.json")
+PROJECT_FILE = os.path.join(STATE_FOLDER, "project.json")
+
+
+class Checkout(NamedTuple):
+    root: str
+    """The top of this working tree."""
+    main: str
+    """The top of the main working tree, which all worktrees share."""
+    git_dir: str = ""
+    common_dir: str = ""
+
+    def connected_project(self) -> str:
+        """The project id that `connect` left here, or nothing if this checkout is not connected."""
+        return str(read_json_object(os.path.join(self.main, MARKER)).get("project", ""))
+
+    def project_file(self) -> dict[str, object]:
+        return read_json_object(os.path.join(self.main, PROJECT_FILE))
+
+    def relative(self, path: str) -> str:
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
+
+    def stamp(self) -> str:
+        """Changes whenever HEAD moves or the repository's config does, so git need not be asked otherwise."""
+        watched = [os.path.join(self.git_dir, name) for name in ("HEAD", "logs/HEAD", "reftable/tables.list")]
+        watched.append(os.path.join(self.common_dir, "config"))
+        stats = [os.stat(path) for path in watched if self.git_dir and os.path.exists(path)]
+        return " ".join(f"{stat.st_mtime_ns}:{stat.st_size}" for stat in stats)
+
+
+def find_checkout(path: str) -> Checkout | None:
+    """The nearest git working tree or connected folder at or above a path, which need not exist."""
+    folder = os.path.realpath(path)
+    while True:
+        if git_dir := _git_dir(folder):
+            return _git_checkout(folder, git_dir)
+        if os.path.isfile(os.path.join(folder, MARKER)):
+            return Checkout(folder, folder)
+        folder, name = os.path.split(folder)
+        if not name:
+            return None
+
+
+def _git_dir(folder: str) -> str:
+    git_dir = os.path.join(folder, ".git")
+    if os.path.isfile(git_dir):
+        git_dir = os.path.realpath(os.path.join(folder, _first_line(git_dir).removeprefix("gitdir: ")))
+    return git_dir if os.path.isfile(os.path.join(git_dir, "HEAD")) else ""
+
+
+def _git_checkout(root: str, git_dir: str) -> Checkout:
+    pointer = os.path.join(git_dir, "commondir")
+    if not os.path.isfile(pointer):
+        return Checkout(root, root, git_dir, git_dir)
+    common_dir = os.path.realpath(os.path.join(git_dir, _first_line(pointer)))
+    parent, name = os.path.split(common_dir)
+    # A bare repository has no main working tree, so its own folder stands in for one.
+    return Checkout(
+        root, parent if name == ".git" or _git_dir(parent) == common_dir else common_dir, git_dir, common_dir
+    )
+
+
+def _first_line(path: str) -> str:
+    with open(path, "rb") as file:
+        return os.fsdecode(file.readline()).strip()

@@ -1,0 +1,122 @@
+"""Every question that we ask git. None of them changes the repository."""
+
+import os
+import re
+import subprocess
+from typing import NamedTuple
+
+from agentbrain.base.clock import SECOND
+from agentbrain.base.errors import BrainError
+
+
+class GitError(BrainError):
+    """Git is missing, or it could not answer."""
+
+
+class Commit(NamedTuple):
+    sha: str
+    author: str
+    time: int
+    subject: str
+    body: str
+    files: tuple[str, ...]
+
+
+def head(folder: str) -> str:
+    """The current commit, or nothing before the first one."""
+    return _run(folder, "rev-parse", "--quiet", "--verify", "HEAD", allowed=1).strip()
+
+
+def has_commit(folder: str, sha: str) -> bool:
+    return bool(_run(folder, "rev-parse", "--quiet", "--verify", f"{sha}^{{commit}}", allowed=1))
+
+
+def is_ancestor(folder: str, older: str, newer: str) -> bool:
+    return count_commits(folder, older, f"^{newer}") == 0
+
+
+def root_commit(folder: str) -> str:
+    """The first commit, or nothing if there is none yet or a shallow clone hides it."""
+    if not head(folder) or _run(folder, "rev-parse", "--is-shallow-repository").strip() == "true":
+        return ""
+    return _run(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--").split()[-1]
+
+
+def remote(folder: str) -> str:
+    """The main remote as `host/path` or a local path, whatever its protocol, and without credentials."""
+    lines = _run(folder, "config", "--get-regexp", r"^remote\..*\.url$", allowed=1).splitlines()
+    urls = {name: url for name, _, url in (line.partition(" ") for line in lines)}
+    url = urls.get("remote.origin.url") or next(iter(urls.values()), "")
+    hosted = re.fullmatch(r"(?!file:)(?:[\w+]+://)?(?:[^/]*@)?([^/:]{2,})(?::\d+/|[:/])/?([^?]*).*", url)
+    if hosted and ":" in url:
+        return f"{hosted[1]}/{hosted[2]}".lower().rstrip("/").removesuffix(".git")
+    local = url.removeprefix("file://").rstrip("/").removesuffix("/.git")
+    return local and os.path.realpath(os.path.join(folder, local))
+
+
+def is_ignored(folder: str, path: str) -> bool:
+    return bool(_run(folder, "check-ignore", "--no-index", "--", path, allowed=1))
+
+
+def is_tracked(folder: str, path: str) -> bool:
+    return bool(_run(folder, "ls-files", "--", path))
+
+
+def count_commits(folder: str, *revisions: str) -> int:
+    return int(_run(folder, "rev-list", "--count", "--ignore-missing", *revisions, "--"))
+
+
+def commits(folder: str, *revisions: str, limit: int) -> list[Commit]:
+    """Up to `limit` of the newest commits, oldest first. Revisions that do not exist are passed over."""
+    layout = "--format=%x00%x00%H%x00%an.%x00%at%x00%s.%x00%b."
+    options = ("-z", "--name-only", "--no-renames", "--topo-order", "--reverse", "--ignore-missing", f"-n{limit}")
+    found = []
+    for record in re.split(r"\0\0(?=[0-9a-f]{40,64}\0)", _log(folder, layout, *options, *revisions, "--"))[1:]:
+        sha, author, time, subject, body, *names = record.split("\0")
+        files = tuple(name.removeprefix("\n") for name in names if name)
+        # The dots keep empty fields from looking like the end of a record.
+        found.append(Commit(sha, author[:-1], int(time or 0) * SECOND, subject[:-1], body[:-1].strip(), files))
+    return found
+
+
+def changed_lines(folder: str, shas: list[str], files: tuple[str, ...]) -> dict[str, set[str]]:
+    """For each commit, the lines it added (`+`) and removed (`-`) in these files, less their spaces."""
+    options = ("--no-walk", "--format=%x00%H", "-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv")
+    marks = ("--output-indicator-new=>", "--output-indicator-old=<")
+    paths = [f":(literal){file}" for file in files]
+    changes = {}
+    for record in f"\n{_log(folder, *options, *marks, *shas, '--', *paths)}".split("\n\0")[1:]:
+        sha, *lines = record.split("\n")
+        changes[sha] = {
+            ("+" if line[0] == ">" else "-") + "".join(line[1:].split())
+            for line in lines
+            if line.startswith((">", "<")) and line[1:].strip()
+        }
+    return changes
+
+
+def _log(folder: str, *arguments: str) -> str:
+    plain = ("-c", "log.showRoot=true", "-c", "log.follow=false")
+    return _run(folder, *plain, "log", "--no-color", "--no-show-signature", "--encoding=UTF-8", *arguments)
+
+
+def _run(folder: str, *arguments: str, allowed: int = 0) -> str:
+    # Git's own hooks export these, and they would redirect us to another repository.
+    environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *arguments],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"},
+            timeout=120,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise GitError(f"Cannot run git in {folder} ({error}). Check that `git status` works there.") from error
+    if done.returncode not in (0, allowed):
+        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise GitError(f"Git failed in {folder} ({cause}). Check that `git status` works there.")
+    return done.stdout.decode(errors="replace")
+
+
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")

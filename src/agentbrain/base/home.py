@@ -1,0 +1,19 @@
+"""The folder that holds the store and the user's settings."""
+
+import os
+
+
+def default_home() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("AGENT_BRAIN_DIR") or "~/.agent-brain"))
+
+
+def make_home(home: str) -> None:
+    os.makedirs(home, mode=0o700, exist_ok=True)
+
+
+def store_path(home: str) -> str:
+    return os.path.join(home, "brain.db")
+
+
+def config_path(home: str) -> str:
+    return os.path.join(home, "config.json")

@@ -1,0 +1,70 @@
+"""What happens to text on its way into the store: normalised, redacted, then capped."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from agentbrain.base.budget import clip
+from agentbrain.base.errors import UsageError
+from agentbrain.base.redaction import redact
+
+DEFAULT_CAP = 1000
+CAPS = {"reasoning": 2000, "feedback": 2000, "text": 2000, "prompt": 2000, "plan_file": 500, "files": 500}
+CAPS |= {"code_symbols": 300, "applies_when": 200, "area": 80, "name": 80}
+MAX_ITEMS = 50
+_MAX_DEPTH = 6
+# Redaction sees this much beyond the cap, so a secret that the cut would split is still recognised.
+_OVERSCAN = 4000
+# Control codes, text-direction overrides and invisible characters, which can hide text from a reader.
+_HIDDEN = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
+)
+
+
+def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (), depth: int = 0) -> Any:
+    """A JSON value made fit to store. `field` names it, which chooses its cap."""
+    if isinstance(value, str):
+        cap = CAPS.get(field, DEFAULT_CAP)
+        text = _HIDDEN.sub("", "\n".join(value.strip()[: cap + _OVERSCAN].splitlines()))
+        return clip(redact(unicodedata.normalize("NFC", text), patterns).strip(), cap)
+    if depth > _MAX_DEPTH:
+        return None
+    if isinstance(value, dict):
+        items = list(value.items())[:MAX_ITEMS]
+        return {clean(key, "name", patterns): clean(item, key, patterns, depth + 1) for key, item in items}
+    if isinstance(value, list | tuple):
+        return [clean(item, field, patterns, depth + 1) for item in value[:MAX_ITEMS]]
+    return value
+
+
+def both_ends(prompt: str, patterns: Sequence[re.Pattern[str]] = ()) -> str:
+    """A prompt, cleaned. Of a long one the middle is dropped, as the request is rarely there."""
+    half = CAPS["prompt"] // 2
+    if len(prompt) <= 2 * half:
+        return str(clean(prompt, "prompt", patterns))
+    ending = redact(_HIDDEN.sub("", prompt[-half - _OVERSCAN :]), patterns)[-half:]
+    return f"{clean(prompt, 'prompt', patterns)[:half]}\n{ending}"
+
+
+def label(text: str) -> str:
+    """An area or an agent's name in the form in which they are compared."""
+    return " ".join(clean(text, "name").split()).casefold()
+
+
+def required(text: str, field: str) -> str:
+    if not clean(text, field):
+        raise UsageError(f"{field} is empty. Give it a few words.")
+    return text
+
+
+def one_of(value: str, allowed: Sequence[str], field: str) -> str:
+    if label(value) not in allowed:
+        raise UsageError(f"Unknown {field} {label(value)!r}. Use one of: {', '.join(allowed)}.")
+    return label(value)
+
+
+def at_least_one(number: int, field: str) -> int:
+    if number < 1:
+        raise UsageError(f"{field} must be 1 or more, not {number}.")
+    return number

@@ -1,0 +1,27 @@
+"""Changing one setting, and leaving the rest of the user's file as they wrote it."""
+
+import json
+from pathlib import Path
+
+from agentbrain.base.errors import UsageError
+from agentbrain.base.files import read_json_object, write_atomically
+from agentbrain.base.home import config_path, make_home
+from agentbrain.base.json_text import JsonText
+from agentbrain.base.settings import checked
+
+
+def change_setting(home: str, name: str, text: str) -> None:
+    """`text` is JSON, or a string without its quotes."""
+    try:
+        value = json.loads(text)
+    except ValueError:
+        value = text
+    try:
+        value = checked(name, value)
+    except ValueError as error:
+        raise UsageError(str(error)) from error
+    path = config_path(home)
+    document = JsonText(Path(path).read_bytes().decode() if read_json_object(path) else "{}\n")
+    document.set([name], value)
+    make_home(home)
+    write_atomically(path, document.text)

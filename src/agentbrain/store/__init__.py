@@ -1,0 +1,1 @@
+"""The SQLite file: its event log and its local tables."""

@@ -1,0 +1,46 @@
+"""Short-lived facts about sessions. They are local, outside the log, and they expire."""
+
+import json
+from collections.abc import Sequence
+
+from agentbrain.base import clock
+from agentbrain.base.actor import Actor
+from agentbrain.store.database import Database
+
+KEPT_DAYS = 30
+
+
+class Activity:
+    """Each fact has a kind and a key, and belongs to one session or one of its subagents."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def record(self, actor: Actor, kind: str, key: str, value: str = "", project: str = "") -> bool:
+        """Returns False, and changes nothing, if the fact is there already."""
+        row = (kind, key, actor.session, actor.subagent, project, clock.now(), value)
+        return bool(self._database.run("INSERT OR IGNORE INTO activity VALUES (?, ?, ?, ?, ?, ?, ?)", row))
+
+    def keys(self, actor: Actor, kind: str, since: int = 0) -> list[str]:
+        sql = "SELECT key FROM activity WHERE session = ? AND kind = ? AND subagent = ? AND time >= ? ORDER BY rowid"
+        return self._database.column(sql, (actor.session, kind, actor.subagent, since))
+
+    def clear(self, actor: Actor, kind: str) -> None:
+        sql = "DELETE FROM activity WHERE session = ? AND kind = ? AND subagent = ?"
+        self._database.run(sql, (actor.session, kind, actor.subagent))
+
+    def take(self, kind: str, key: str) -> tuple[str, str, str] | None:
+        """Remove a fact, whoever it belongs to, and return its session, subagent and value."""
+        sql = "DELETE FROM activity WHERE kind = ? AND key = ? RETURNING session, subagent, value"
+        return next(iter(self._database.rows(sql, (kind, key))), None)
+
+    def find(self, kind: str, key: str) -> tuple[str, str, str] | None:
+        sql = "SELECT session, subagent, value FROM activity WHERE kind = ? AND key = ? ORDER BY rowid DESC"
+        return next(iter(self._database.rows(sql, (kind, key))), None)
+
+    def count(self, kind: str, projects: Sequence[str]) -> int:
+        sql = "SELECT count(*) FROM activity WHERE kind = ? AND project IN (SELECT value FROM json_each(?))"
+        return int(self._database.value(sql, (kind, json.dumps(projects))))
+
+    def expire(self) -> None:
+        self._database.run("DELETE FROM activity WHERE time < ?", (clock.now() - KEPT_DAYS * clock.DAY,))

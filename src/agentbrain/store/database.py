@@ -1,0 +1,118 @@
+"""One connection to the store. SQLite's failures come out as `StoreError`."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import apsw
+
+from agentbrain.base.errors import StoreError
+
+APPLICATION_ID = 0x41427261
+FORMAT_VERSION = 1
+PAGE_SIZE = 4096
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+_DAMAGED = "is damaged or is not an Agent Brain store ({}). It was left as it is: restore a backup or move it aside."
+_EXPLANATIONS: dict[type[apsw.Error], str] = {
+    apsw.CorruptError: _DAMAGED,
+    apsw.NotADBError: _DAMAGED,
+    apsw.BusyError: "is held by another process ({}). Nothing was written; try again.",
+    apsw.FullError: "cannot grow ({}). Nothing was written; free some disk space.",
+    apsw.IOError: "cannot be read or written ({}). Check the disk and its free space.",
+    apsw.ReadOnlyError: "cannot be written ({}). Check its permissions; in a sandbox, use the MCP tools instead.",
+    apsw.CantOpenError: "cannot be opened ({}). Check its permissions; in a sandbox, use the MCP tools instead.",
+}
+
+
+class Database:
+    def __init__(self, path: str, *, wait_seconds: float = 60) -> None:
+        """Open an existing store. One that is damaged or newer than this program is refused untouched."""
+        self.path = path
+        self._check_size()
+        with self._explained():
+            self._connection = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READWRITE)
+        self._connection.set_busy_timeout(int(wait_seconds * 1000))
+        try:
+            self._check_format()
+        except StoreError:
+            self._connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
+            self.close()
+            raise
+        self.run("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 8388608")
+
+    @property
+    def version(self) -> int:
+        return int(self.value("PRAGMA user_version"))
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        with self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def each(self, sql: str, parameters: Parameters = ()) -> Iterator[Any]:
+        """Like `rows`, for results too large to hold at once."""
+        with self._explained():
+            yield from self._connection.execute(sql, parameters)
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, parameters)]
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(self.column(sql, parameters)), None)
+
+    def run(self, sql: str, parameters: Parameters = ()) -> int:
+        """Run statements, and return how many rows the last one changed."""
+        self.rows(sql, parameters)
+        return self._connection.changes()
+
+    def meta(self, key: str) -> Any:
+        return self.value("SELECT value FROM meta WHERE key = ?", (key,))
+
+    def set_meta(self, key: str, value: str) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    @contextmanager
+    def transaction(self, *, writing: bool = True) -> Iterator[None]:
+        """All or nothing. A writer takes the lock at once, so it waits its turn and cannot fail midway."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.run("BEGIN IMMEDIATE" if writing else "BEGIN")
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            if self._connection.in_transaction:
+                self.run("ROLLBACK")
+
+    def empty_wal(self) -> bool:
+        """Move the write-ahead log into the file and cut it to nothing. False if a reader is in the way."""
+        return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._connection.close(force=True)
+
+    def _check_size(self) -> None:
+        # SQLite reads an empty file as a new database and pads a short page with zeros, without a word.
+        wal = f"{self.path}-wal"
+        size = os.path.getsize(self.path)
+        if size == 0 or (size % PAGE_SIZE and not (os.path.exists(wal) and os.path.getsize(wal))):
+            raise StoreError(f"{self.path} {_DAMAGED.format('it is cut short')}")
+
+    def _check_format(self) -> None:
+        if self.value("PRAGMA application_id") != APPLICATION_ID:
+            raise StoreError(f"{self.path} {_DAMAGED.format('it lacks our mark')}")
+        if self.version > FORMAT_VERSION:
+            raise StoreError(
+                f"{self.path} was written by a newer Agent Brain. It was left as it is: upgrade to use it."
+            )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except tuple(_EXPLANATIONS) as error:
+            raise StoreError(f"{self.path} {_EXPLANATIONS[type(error)].format(error)}") from error

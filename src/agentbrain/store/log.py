@@ -1,0 +1,122 @@
+"""The event log. Events are the truth; views are folded from them in the same transaction."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from agentbrain.base import clock
+from agentbrain.base.actor import Actor
+from agentbrain.base.errors import StoreError
+from agentbrain.base.ids import new_id
+from agentbrain.base.intake import clean
+from agentbrain.store.database import Database
+
+EVENT_VERSION = 1
+TOMBSTONE = "forgotten"
+
+_COLUMNS = "id, stream, type, version, project, origin, actor, replica, clock, time, body"
+
+
+class Event(NamedTuple):
+    id: str
+    stream: str
+    type: str
+    version: int
+    project: str
+    actor: Actor
+    replica: str
+    clock: int
+    """One more than the highest clock its writer had seen in the stream."""
+    time: int
+    body: dict[str, Any]
+
+
+class View(Protocol):
+    def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
+        """Replace what is held for a stream, given all its events in order."""
+
+    def clear(self) -> None: ...
+
+
+class Log:
+    def __init__(self, database: Database, patterns_of: Callable[[str], Sequence[re.Pattern[str]]]) -> None:
+        self._database = database
+        self._patterns_of = patterns_of
+        self._replica = database.meta("replica")
+        self.views: list[View] = []
+
+    def append(
+        self, stream: str, type: str, project: str, actor: Actor, body: dict[str, Any], time: int | None = None
+    ) -> None:
+        """Write one new event. This is the only way in for text, so it is cleaned here."""
+        patterns = self._patterns_of(project)
+        actor, body = Actor(*clean(actor, "name", patterns)), clean(body, "", patterns)
+        with self._database.transaction():
+            tick = self._database.value("SELECT coalesce(max(clock), 0) + 1 FROM events WHERE stream = ?", (stream,))
+            when = clock.now() if time is None else time
+            event = Event(new_id("evt"), stream, type, EVENT_VERSION, project, actor, self._replica, tick, when, body)
+            self.merge([event])
+
+    def merge(self, events: Iterable[Event]) -> None:
+        """Add finished events. Their order and their repetition make no difference to the result."""
+        with self._database.transaction():
+            for stream in dict.fromkeys(event.stream for event in events if self._insert(event)):
+                self._fold(stream)
+
+    def read(self, stream: str) -> list[Event]:
+        """A stream's events in the order in which they fold, less any of a version that we do not know."""
+        sql = f"SELECT {_COLUMNS} FROM events WHERE stream = ? AND version <= ? ORDER BY clock, id"
+        return [_event(*row) for row in self._database.rows(sql, (stream, EVENT_VERSION))]
+
+    def has(self, stream: str, type: str | None = None) -> bool:
+        sql = "SELECT 1 FROM events WHERE stream = ? AND type = coalesce(?, type) LIMIT 1"
+        return bool(self._database.value(sql, (stream, type)))
+
+    def erase(self, stream: str, project: str, actor: Actor) -> None:
+        """Replace a stream with a tombstone, and leave none of its text in the file or its WAL."""
+        if not self.has(stream, TOMBSTONE):
+            self.append(stream, TOMBSTONE, project, actor, {})
+        # A checkpoint that meets another one gives up at once, without the usual wait.
+        deadline = clock.now() + 30 * clock.SECOND
+        while not self._database.empty_wal():
+            if clock.now() > deadline:
+                raise StoreError(f"{stream} is forgotten, but a reader keeps old text in the WAL. Forget it again.")
+            clock.pause(50)
+
+    def rebuild(self) -> int:
+        """Fold every view again from the events. Returns the number of streams."""
+        with self._database.transaction():
+            for view in self.views:
+                view.clear()
+            streams = self._database.column("SELECT stream FROM events GROUP BY stream ORDER BY min(seq)")
+            for stream in streams:
+                self._fold(stream)
+        return len(streams)
+
+    def _insert(self, event: Event) -> bool:
+        if event.type == TOMBSTONE:
+            self._database.run("DELETE FROM events WHERE stream = ? AND type != ?", (event.stream, TOMBSTONE))
+        elif self.has(event.stream, TOMBSTONE):
+            return False
+        actor = event.actor._asdict()
+        origin = actor.pop("origin")
+        row = (*event[:5], origin, _compact(actor), event.replica, event.clock, event.time, _compact(event.body))
+        sql = f"INSERT INTO events ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING"
+        return bool(self._database.run(sql, row))
+
+    def _fold(self, stream: str) -> None:
+        events = self.read(stream)
+        revision = self._database.value("SELECT max(seq) FROM events WHERE stream = ?", (stream,))
+        for view in self.views:
+            view.update(stream, events, revision)
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _event(*row: Any) -> Event:
+    id, stream, type, version, project, origin, actor, replica, tick, time, body = row
+    stamped = Actor(origin, **json.loads(actor))
+    return Event(id, stream, type, version, project, stamped, replica, tick, time, json.loads(body))

@@ -1,0 +1,114 @@
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO meta VALUES ('replica', lower(hex(randomblob(8))));
+
+-- The truth. `seq` is this store's own order of arrival.
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    stream TEXT NOT NULL,
+    type TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    project TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    replica TEXT NOT NULL,
+    clock INTEGER NOT NULL,
+    time INTEGER NOT NULL,
+    body TEXT NOT NULL
+);
+CREATE INDEX events_by_stream ON events (stream, clock);
+
+-- Views, folded from the events.
+CREATE TABLE memories (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    revision INTEGER NOT NULL,  -- `seq` of the stream's latest arrival
+    kind TEXT NOT NULL,
+    project TEXT NOT NULL,      -- empty when global
+    area TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    status TEXT NOT NULL,
+    warns INTEGER NOT NULL,
+    created INTEGER NOT NULL,
+    updated INTEGER NOT NULL,
+    title_hash TEXT NOT NULL,
+    text_hash TEXT NOT NULL,
+    planned_in TEXT NOT NULL,   -- the session whose edit gate this opens
+    plan_file TEXT NOT NULL
+);
+CREATE INDEX memories_by_revision ON memories (revision);
+CREATE INDEX memories_by_age ON memories (created);
+CREATE INDEX memories_by_text ON memories (text_hash);
+CREATE INDEX memories_by_agent ON memories (agent, updated, project, kind, origin, warns, area);
+CREATE INDEX memories_by_session ON memories (planned_in, created) WHERE planned_in != '';
+CREATE INDEX plans_by_area ON memories (area, created) WHERE plan_file != '';
+CREATE INDEX failures_by_area ON memories (area, updated, project) WHERE warns;
+CREATE INDEX failures_by_title ON memories (title_hash) WHERE warns;
+
+CREATE TABLE anchors (
+    memory INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    segments TEXT NOT NULL,     -- a path or a symbol as /one/two/, so that only whole segments match
+    PRIMARY KEY (memory, kind, segments)
+) WITHOUT ROWID;
+
+-- What the edit hook says about a file, ready to print.
+CREATE TABLE file_notes (
+    memory TEXT NOT NULL,
+    project TEXT NOT NULL,
+    path TEXT NOT NULL,
+    updated INTEGER NOT NULL,
+    note TEXT NOT NULL
+);
+CREATE INDEX file_notes_by_path ON file_notes (path, updated, project);
+CREATE INDEX file_notes_by_memory ON file_notes (memory);
+
+CREATE VIRTUAL TABLE memory_terms USING fts5 (terms, tokenize = 'ascii');
+INSERT INTO memory_terms (memory_terms, rank) VALUES ('secure-delete', 1);
+
+-- Caches, filled after the commit.
+CREATE TABLE vectors (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    model TEXT NOT NULL,
+    text_hash TEXT NOT NULL,
+    vector BLOB NOT NULL,
+    UNIQUE (text_hash, model)
+);
+CREATE TABLE vector_backlog (memory INTEGER PRIMARY KEY, urgent INTEGER NOT NULL);
+CREATE INDEX vector_backlog_by_urgency ON vector_backlog (urgent);
+
+-- Local to this machine.
+CREATE TABLE projects (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    family TEXT NOT NULL        -- equal for projects that the user linked
+) WITHOUT ROWID;
+
+CREATE TABLE checkouts (
+    folder TEXT PRIMARY KEY,
+    project TEXT NOT NULL,
+    root_commit TEXT NOT NULL,
+    remote TEXT NOT NULL,
+    declared TEXT NOT NULL,     -- the id last seen in project.json
+    stamp TEXT NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE activity (
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    session TEXT NOT NULL,
+    subagent TEXT NOT NULL,
+    project TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    value TEXT NOT NULL,
+    UNIQUE (kind, key, session, subagent)
+);
+CREATE INDEX activity_by_session ON activity (session, kind);
+CREATE INDEX activity_by_age ON activity (time);
+
+CREATE TABLE jobs (
+    name TEXT PRIMARY KEY,
+    holder TEXT NOT NULL,
+    lease_ends INTEGER NOT NULL
+) WITHOUT ROWID;

@@ -1,0 +1,41 @@
+"""An open store as seen by one actor from one folder: what every operation starts from."""
+
+from agentbrain.base.actor import Actor
+from agentbrain.base.checkout import find_checkout
+from agentbrain.base.settings import load_settings
+from agentbrain.store.activity import Activity
+from agentbrain.store.directory import Directory
+from agentbrain.store.jobs import Jobs
+from agentbrain.store.log import Log
+from agentbrain.store.opening import open_store
+from agentbrain.store.projects import Projects
+
+
+class Workspace:
+    def __init__(self, home: str, folder: str, actor: Actor) -> None:
+        self.home = home
+        self.folder = folder
+        self.actor = actor
+        self.database = open_store(home)
+        self.projects = Projects(self)
+        self.log = Log(self.database, self.projects.redact_patterns)
+        self.activity = Activity(self.database)
+        self.jobs = Jobs(self.database)
+        self._notices: list[str] = []
+        self.reload()
+
+    def reload(self) -> None:
+        """Read the settings and look for the checkout again. A server does so for each call."""
+        self.settings = load_settings(self.home)
+        self.directory = Directory(self.database, self.settings)
+        self.checkout = find_checkout(self.folder)
+        self._notices = list(self.settings.problems)
+
+    def notify(self, notice: str) -> None:
+        """Note something that the caller should be told beside the result."""
+        if notice not in self._notices:
+            self._notices.append(notice)
+
+    def take_notices(self) -> list[str]:
+        notices, self._notices = self._notices, []
+        return notices
