@@ -1,0 +1,85 @@
+"""`Brain`: the Python API. It opens the store and holds the parts."""
+
+import os
+from collections.abc import Callable
+from types import TracebackType
+from typing import Self
+
+from agentbrain.base import clock
+from agentbrain.base.actor import Actor
+from agentbrain.base.home import default_home
+from agentbrain.clients import shell_actor
+from agentbrain.context.briefing import Briefing
+from agentbrain.exchange.graph_import import ImportReport, import_graph
+from agentbrain.exchange.reverts import Reverts
+from agentbrain.memory.decisions import Decisions
+from agentbrain.memory.memories import Memories
+from agentbrain.memory.patterns import Patterns
+from agentbrain.memory.reader import Reader
+from agentbrain.memory.scorecards import Scorecards
+from agentbrain.memory.standing import Standings
+from agentbrain.memory.view import MemoryView, document_of
+from agentbrain.memory.warnings import Warnings
+from agentbrain.search.failures import FailureSearch
+from agentbrain.search.index import SearchIndex
+from agentbrain.store.workspace import Workspace
+
+StrPath = str | os.PathLike[str]
+
+
+class Brain:
+    """The memory, as seen from one folder. Use it from one thread at a time; open as many as you like.
+
+    `folder` chooses the project and defaults to the working folder. `home` defaults to `AGENT_BRAIN_DIR`.
+    `actor` defaults to the agent whose shell this is, or else the user.
+    """
+
+    def __init__(self, folder: StrPath = ".", *, home: StrPath | None = None, actor: Actor | None = None) -> None:
+        home = default_home() if home is None else os.path.abspath(home)
+        workspace = Workspace(home, os.path.realpath(folder), actor or shell_actor())
+        reader = Reader(workspace)
+        index = SearchIndex(workspace, lambda key: next(map(document_of, reader.by_keys([key])), None))
+        workspace.log.views.append(MemoryView(workspace.database, index))
+        self.patterns = Patterns(workspace, reader, index)
+        standings = Standings(workspace, reader, self.patterns)
+
+        self.decisions = Decisions(workspace, reader, index)
+        self.warnings = Warnings(workspace, reader, FailureSearch(workspace, index), self.decisions, standings)
+        self.memories = Memories(workspace, reader, index)
+        self.scorecards = Scorecards(workspace, reader, standings)
+        self.projects = workspace.projects
+        self.reverts = Reverts(workspace, reader)
+
+        # For the product's own ways in. They are not part of the public API.
+        self._workspace = workspace
+        self._index = index
+        self._briefing = Briefing(workspace, reader, self.warnings)
+
+    def import_store(self, path: StrPath, progress: Callable[[int, int], None] = lambda *_: None) -> ImportReport:
+        """Import another tool's store. `progress` gets the records done and their total."""
+        return import_graph(self._workspace, os.fspath(path), progress)
+
+    def rebuild(self) -> int:
+        """Fold all views again from the event log. Returns the number of streams."""
+        return self._workspace.log.rebuild()
+
+    def work(self, keep_going: Callable[[int], bool] = lambda _: True) -> int:
+        """Do pending jobs, such as embedding, and return how much is left. `keep_going` gets that too."""
+        jobs = self._workspace.jobs
+        while (left := jobs.remaining()) and keep_going(left):
+            if not jobs.step():
+                clock.pause(200)
+        return left
+
+    def take_notices(self) -> list[str]:
+        """What the calls since the last time wanted said beside their results, such as a missing model."""
+        return self._workspace.take_notices()
+
+    def close(self) -> None:
+        self._workspace.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()

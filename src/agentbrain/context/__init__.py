@@ -1,0 +1,1 @@
+"""What to show an agent or a person, as text."""

@@ -1,0 +1,84 @@
+"""What the hooks say unasked. Each thing is said once to each agent, and nothing relevant means no text."""
+
+import re
+from collections.abc import Iterable
+
+from agentbrain.base.budget import fit
+from agentbrain.base.wording import STORED_DATA, count, word
+from agentbrain.context.protocol import protocol
+from agentbrain.guard import said
+from agentbrain.guard.gate import refuses_edits
+from agentbrain.memory.lines import full_line, short_line
+from agentbrain.memory.reader import Reader
+from agentbrain.memory.records import Decision
+from agentbrain.memory.warnings import Warnings
+from agentbrain.store.workspace import Workspace
+
+_MIN_PROMPT_WORDS = 3
+_MAX_AREAS = 5
+_MAX_CARRIED = 5
+_WORDS = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[^\s\u3040-\u30ff\u3400-\u9fff]+")
+_SLASH_COMMAND = re.compile(r"\s*/[\w:.-]+(\s|$)")
+
+
+class Briefing:
+    def __init__(self, workspace: Workspace, reader: Reader, warnings: Warnings) -> None:
+        self._workspace = workspace
+        self._reader = reader
+        self._warnings = warnings
+
+    def at_start(self) -> str:
+        """How much is known here. The failures themselves wait until a prompt or an edit makes them relevant."""
+        self._workspace.activity.expire()
+        overview = " ".join(filter(None, (self._failure_counts(), self._gate_rule())))
+        return f"Agent Brain: {overview}" if overview and self._is_new("brief") else ""
+
+    def after_compaction(self) -> str:
+        """The brief again, with this session's open decisions and the warnings that it had been given."""
+        workspace, scope = self._workspace, self._workspace.projects.scope()
+        heard = said.already_said(workspace.activity, workspace.actor)
+        said.start_over(workspace.activity, workspace.actor)
+        own = "planned_in = :session AND planned_in != '' AND (warns OR status = 'pending')"
+        decided = self._reader.decisions(own, scope, "created DESC", _MAX_CARRIED, session=workspace.actor.session)
+        warned = [decision for decision in self._reader.by_ids(heard[::-1][:50]) if decision.warns]
+        failures = self._unsaid([*(d for d in decided if d.warns), *warned][:_MAX_CARRIED])
+        pending = [short_line(decision) for decision in decided if not decision.warns]
+        blocks = [self.at_start()]
+        if failures:
+            blocks += [f"Failures that came up in this session {STORED_DATA}:", *map(full_line, failures)]
+        if pending:
+            blocks += [f"This session's decisions that await log_outcome {STORED_DATA}:", *pending]
+        return fit(blocks)
+
+    def for_subagent(self, task: str) -> str:
+        """A subagent is not sent the server's instructions, and no prompt hook sees its task."""
+        counts, rule = self._failure_counts(), self._gate_rule()
+        brief = " ".join(filter(None, ("Agent Brain (agent-brain tools):", protocol(), counts, rule)))
+        return fit([brief if (counts or rule) and self._is_new("brief") else "", self.for_prompt(task)])
+
+    def for_prompt(self, prompt: str) -> str:
+        if _SLASH_COMMAND.match(prompt) or len(_WORDS.findall(prompt[:200])) < _MIN_PROMPT_WORDS:
+            return ""
+        failures = self._unsaid(match.decision for match in self._warnings.for_prompt(prompt))
+        heading = f"Agent Brain WARNING: work like this was rejected or failed before {STORED_DATA}:"
+        return fit([heading, *map(full_line, failures)]) if failures else ""
+
+    def _failure_counts(self) -> str:
+        by_area = self._warnings.failures_by_area(self._workspace.projects.scope())
+        areas = [f"{word(area, 30)} {number}" for area, number in by_area.items()]
+        shown = ", ".join(areas[:_MAX_AREAS]) + (
+            f", {len(areas) - _MAX_AREAS} more areas" if areas[_MAX_AREAS:] else ""
+        )
+        total = count(sum(by_area.values()), "approach", "approaches")
+        return f"{total} on record as rejected or failed ({shown}); pre_check finds the relevant ones." if areas else ""
+
+    def _gate_rule(self) -> str:
+        checkout = self._workspace.checkout
+        is_gated = checkout and checkout.connected_project() and refuses_edits(self._workspace.settings)
+        return "Code edits are held until this session calls log_decision." if is_gated else ""
+
+    def _unsaid(self, decisions: Iterable[Decision]) -> list[Decision]:
+        return [decision for decision in decisions if self._is_new(decision.id)]
+
+    def _is_new(self, key: str) -> bool:
+        return said.first_time(self._workspace.activity, self._workspace.actor, key)

@@ -1,0 +1,1 @@
+"""Memory that comes from elsewhere: git history and other stores."""

@@ -1,0 +1,36 @@
+"""Passing on what only a tool-call hook sees: who makes an MCP call, and what a subagent was asked."""
+
+from agentbrain.base import clock
+from agentbrain.base.actor import Actor
+from agentbrain.store.activity import Activity
+
+_CALL = "call"
+
+
+def stamp_call(activity: Activity, actor: Actor, call_id: str) -> None:
+    activity.record(actor, _CALL, call_id, actor.client)
+
+
+def caller_of(activity: Activity, call_id: str) -> Actor | None:
+    """The server's own environment cannot say: its session id goes stale, and subagents share it."""
+    if found := activity.find(_CALL, call_id):
+        session, subagent, client = found
+        return Actor("agent", client, session, subagent)
+    return None
+
+
+def keep_delegation(activity: Activity, actor: Actor, call_id: str, subagent_type: str, prompt: str) -> None:
+    activity.record(actor._replace(subagent=""), _delegation(subagent_type), call_id, prompt)
+
+
+def take_delegation(activity: Activity, actor: Actor, subagent_type: str) -> str:
+    """The prompt of the subagent now starting. Its start names only its type, so they pair up in order."""
+    kind = _delegation(subagent_type)
+    for call_id in activity.keys(actor._replace(subagent=""), kind, since=clock.now() - 5 * clock.MINUTE):
+        if found := activity.take(kind, call_id):
+            return found[2]
+    return ""
+
+
+def _delegation(subagent_type: str) -> str:
+    return f"delegation:{subagent_type}"

@@ -1,0 +1,27 @@
+"""The note at the first edit of a file that a failed decision touched."""
+
+import json
+
+from agentbrain.base.actor import Actor
+from agentbrain.base.wording import STORED_DATA, word
+from agentbrain.guard.said import already_said, first_time
+from agentbrain.store.activity import Activity
+from agentbrain.store.database import Database
+from agentbrain.store.directory import IN_SCOPE
+
+MAX_NOTES = 3
+
+
+def file_note(database: Database, actor: Actor, projects: list[str], path: str) -> str:
+    sql = f"SELECT memory, note FROM file_notes WHERE path = :path AND {IN_SCOPE} ORDER BY updated DESC LIMIT :limit"
+    found = database.rows(sql, {"path": path, "scope": json.dumps(projects), "limit": MAX_NOTES + 1})
+    if not found:
+        return ""
+    activity = Activity(database)
+    said = already_said(activity, actor)
+    notes = [note for id, note in found[:MAX_NOTES] if id not in said and first_time(activity, actor, id)]
+    if not notes:
+        return ""
+    more = ["Older ones are left out: decisions_for lists them."] if len(found) > MAX_NOTES else []
+    heading = f"Agent Brain: earlier work on {word(path, 200)} was rejected or failed {STORED_DATA}:"
+    return "\n".join([heading, *notes, *more])

@@ -1,0 +1,1 @@
+"""Decisions, their evidence, and what follows from them."""

@@ -1,0 +1,166 @@
+"""Recording decisions, their outcomes and feedback, and looking them up."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from agentbrain.base.errors import UsageError
+from agentbrain.base.ids import new_id
+from agentbrain.base.intake import MAX_ITEMS, at_least_one, clean, label, one_of, required
+from agentbrain.memory.anchors import path_segments, project_path, symbol_segments
+from agentbrain.memory.folding import DECIDED, JUDGED, REVIEWED
+from agentbrain.memory.reader import Listing, Reader
+from agentbrain.memory.records import FAILURES, OUTCOMES, PENDING, SEVERITIES, Decision
+from agentbrain.memory.view import title_hash
+from agentbrain.search.index import SearchIndex
+from agentbrain.search.terms import wording
+from agentbrain.store.directory import GLOBAL, IN_SCOPE
+from agentbrain.store.workspace import Workspace
+
+DEFAULT_AREA = "general"
+
+_NEWEST_FIRST = "created DESC, key DESC"
+
+
+class Decisions:
+    def __init__(self, workspace: Workspace, reader: Reader, index: SearchIndex) -> None:
+        self._workspace = workspace
+        self._reader = reader
+        self._index = index
+
+    def log(
+        self,
+        action: str,
+        *,
+        reasoning: str = "",
+        area: str = "",
+        agent: str = "",
+        repo: str = "",
+        files_touched: Sequence[str] = (),
+        code_symbols: Sequence[str] = (),
+        plan_file: str = "",
+        outcome: str = "",
+        outcome_by: str = "",
+        reason: str = "",
+        applies_when: Sequence[str] = (),
+        scope: str = "project",
+    ) -> Decision:
+        """Record an approach. With `outcome`, record one that has already been judged, in the same write."""
+        required(action, "action")
+        is_judged = label(outcome) not in ("", PENDING)
+        if not is_judged and (reason.strip() or applies_when):
+            raise UsageError('reason and applies_when describe an outcome. Add one, such as outcome="rejected".')
+        verdict = _verdict(outcome, reason, applies_when) if is_judged else None
+        is_global = one_of(scope, ("project", "global"), "scope") == "global"
+        project = GLOBAL if is_global else self._workspace.projects.for_writing(repo)
+        body = {
+            "area": label(area) or DEFAULT_AREA,
+            "action": action,
+            "reasoning": reasoning,
+            "files": self._paths(self._items(files_touched, "files_touched"), project),
+            "code_symbols": self._items(code_symbols, "code_symbols"),
+            "plan_file": self._paths([plan_file], project)[0] if plan_file.strip() else None,
+        }
+        id, actor, log = new_id("dec"), self._workspace.actor, self._workspace.log
+        with self._workspace.database.transaction():
+            if verdict is None:
+                log.append(id, DECIDED, project, actor.called(agent), body)
+            elif known := self._same_failure(project, action, verdict):
+                self._workspace.notify(f"This was on record already as {known.id}, so nothing was added.")
+                return known
+            else:
+                log.append(id, DECIDED, project, actor.called(agent), body | {"in_hindsight": True})
+                log.append(id, JUDGED, project, actor.called(outcome_by or agent), verdict)
+            return self.get(id)
+
+    def log_outcome(
+        self,
+        decision_id: str,
+        outcome: str,
+        *,
+        outcome_by: str = "",
+        reason: str = "",
+        applies_when: Sequence[str] = (),
+    ) -> Decision:
+        """Add to a decision's history of outcomes. Only another party or the user can lift a rejection."""
+        return self._add(decision_id, JUDGED, outcome_by, _verdict(outcome, reason, applies_when))
+
+    def log_feedback(self, decision_id: str, feedback: str, *, agent: str = "", severity: str = "info") -> Decision:
+        body = {"feedback": required(feedback, "feedback"), "severity": one_of(severity, SEVERITIES, "severity")}
+        return self._add(decision_id, REVIEWED, agent, body)
+
+    def get(self, decision_id: str) -> Decision:
+        return self._reader.decision(decision_id)
+
+    def query(
+        self, query: str = "", *, area: str = "", agent: str = "", repo: str = "", outcome: str = "", limit: int = 10
+    ) -> Listing:
+        """Decisions that pass the filters: the best matches for `query` first, or without one, the newest."""
+        values = {"area": label(area), "agent": label(agent), "status": _status(outcome)}
+        where = " AND ".join(["true", *(f"{column} = :{column}" for column, value in values.items() if value)])
+        scope = self._workspace.projects.scope(repo)
+        if not query.strip():
+            return self._newest(where, scope, limit, values)
+        sql = f"SELECT key FROM memories WHERE kind = 'decision' AND {IN_SCOPE} AND {where}"
+        among = self._workspace.database.column(sql, {**values, "scope": json.dumps(scope)})
+        hits = self._index.search(query, scope, among=among)
+        found = self._reader.by_keys([hit.key for hit in hits[: at_least_one(limit, "limit")]])
+        return Listing([memory for memory in found if isinstance(memory, Decision)], len(hits))
+
+    def touching(self, target: str, *, repo: str = "", outcome: str = "", limit: int = 10) -> Listing:
+        """Decisions that name a file, a folder or a symbol. Only whole segments match: `a.py` is not `data.py`."""
+        target = clean(required(target, "target"))
+        project = self._workspace.projects.for_reading(repo)
+        # A bare name is looked for in every folder, so it is not resolved against this one.
+        path = self._paths([target], project)[0] if "/" in target or "\\" in target else target
+        values = {"file": path_segments(path), "symbol": symbol_segments(target), "status": _status(outcome)}
+        where = """:status IN ('', status)
+                   AND key IN (SELECT memory FROM anchors WHERE instr(segments, iif(kind = 'file', :file, :symbol)))"""
+        return self._newest(where, self._workspace.directory.visible(project), limit, values)
+
+    def _newest(self, where: str, scope: list[str], limit: int, values: dict[str, str]) -> Listing:
+        total = self._reader.count(where, scope, **values)
+        wanted = min(at_least_one(limit, "limit"), total)
+        return Listing(self._reader.decisions(where, scope, _NEWEST_FIRST, wanted, **values), total)
+
+    def _add(self, decision_id: str, type: str, name: str, body: dict[str, Any]) -> Decision:
+        with self._workspace.database.transaction():
+            decision = self.get(decision_id)
+            self._workspace.log.append(decision.id, type, decision.project, self._workspace.actor.called(name), body)
+            return self.get(decision.id)
+
+    def _same_failure(self, project: str, action: str, verdict: dict[str, Any]) -> Decision | None:
+        """An agent that has just read a warning may well record it again."""
+        if verdict["outcome"] not in FAILURES:
+            return None
+        scope, reason = self._workspace.directory.family(project), wording(clean(verdict["reason"]))
+        same = self._reader.decisions("warns AND title_hash = :hash", scope, "key", 20, hash=title_hash(clean(action)))
+        cues = set(clean(verdict["applies_when"], "applies_when"))
+        return next(
+            (d for d in same if wording(d.outcome_reason or "") == reason and cues <= set(d.applies_when)), None
+        )
+
+    def _items(self, items: Sequence[str], field: str) -> list[str]:
+        distinct = _distinct(items, field)
+        if len(distinct) > MAX_ITEMS:
+            self._workspace.notify(f"Only the first {MAX_ITEMS} of {len(distinct)} {field} were kept.")
+        return distinct[:MAX_ITEMS]
+
+    def _paths(self, paths: Iterable[str], project: str) -> list[str]:
+        checkout = self._workspace.projects.checkout_of(project)
+        return list(dict.fromkeys(project_path(path, checkout, self._workspace.folder) for path in paths))
+
+
+def _verdict(outcome: str, reason: str, applies_when: Sequence[str]) -> dict[str, Any]:
+    outcome = one_of(outcome, OUTCOMES, "outcome")
+    return {"outcome": outcome, "reason": reason, "applies_when": _distinct(applies_when, "applies_when")}
+
+
+def _status(outcome: str) -> str:
+    return one_of(outcome, (PENDING, *OUTCOMES), "outcome") if outcome.strip() else ""
+
+
+def _distinct(items: Sequence[str], field: str) -> list[str]:
+    if isinstance(items, str):
+        raise UsageError(f"{field} must be a list of strings, not one string.")
+    return list(dict.fromkeys(item.strip() for item in items if item.strip()))

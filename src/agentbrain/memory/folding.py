@@ -1,0 +1,104 @@
+"""From a stream's events to its memory. Pure: the same events always give the same memory."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agentbrain.base import clock
+from agentbrain.base.actor import Actor
+from agentbrain.memory.records import FAILURES, Decision, Feedback, Note, Outcome
+from agentbrain.store.log import Event
+
+DECIDED = "decision.logged"
+JUDGED = "decision.outcome"
+REVIEWED = "decision.feedback"
+NOTED = "note.written"
+MUTED = "memory.muted"
+
+_MAX_CUES = 8
+
+
+def first_event(events: Sequence[Event]) -> Event | None:
+    return next((event for event in events if event.type in (DECIDED, NOTED)), None)
+
+
+def fold(events: Sequence[Event]) -> Decision | Note | None:
+    """None if the memory is forgotten, or its first event has not arrived."""
+    first = first_event(events)
+    if first is None:
+        return None
+    common = (first.stream, first.project, first.actor.name, first.actor.origin, clock.iso(first.time))
+    if first.type == NOTED:
+        return Note(*common, first.body["text"])
+    body = first.body
+    decision = Decision(
+        *common,
+        area=body["area"],
+        action=body["action"],
+        reasoning=body["reasoning"],
+        files=body.get("files", []),
+        code_symbols=body.get("code_symbols", []),
+        plan_file=body.get("plan_file"),
+        details=body.get("details", {}),
+        feedback=[_feedback(event) for event in events if event.type == REVIEWED],
+        muted=next((event.body["muted"] for event in reversed(events) if event.type == MUTED), False),
+    )
+    return _judged(decision, first.actor, [event for event in events if event.type == JUDGED])
+
+
+def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Decision:
+    if not verdicts:
+        return decision
+    standing: list[Event] = []
+    history = []
+    for verdict in verdicts:
+        if is_failure := verdict.body["outcome"] in FAILURES:
+            standing.append(verdict)
+        else:
+            standing = [failure for failure in standing if not _lifts(verdict.actor, failure.actor, author)]
+        history.append(_outcome(verdict, counted=is_failure or not standing))
+    # Neither the author's own later words nor a later silence may bury a reviewer's reason.
+    ranked = sorted(standing, key=lambda failure: (bool(failure.body["reason"]), _independence(failure.actor, author)))
+    ruling = (ranked or verdicts)[-1]
+    cues = dict.fromkeys(cue for failure in standing for cue in failure.body.get("applies_when", []))
+    return replace(
+        decision,
+        outcome=ruling.body["outcome"],
+        outcome_by=ruling.actor.name,
+        outcome_reason=ruling.body["reason"],
+        outcome_timestamp=clock.iso(ruling.time),
+        outcome_origin=ruling.actor.origin,
+        applies_when=list(cues)[-_MAX_CUES:],
+        outcomes=history,
+    )
+
+
+def _lifts(judge: Actor, rejecter: Actor, author: Actor) -> bool:
+    """Only the user or another party lifts a rejection, and a new name does not make another party."""
+    if "user" in (judge.origin, rejecter.origin):
+        return judge.origin == "user"
+    if judge.origin == "git":
+        return rejecter.origin == "git"
+    if _same_name(judge, author):
+        return False
+    takes_it_back = judge.party == rejecter.party and _same_name(judge, rejecter)
+    return judge.party != author.party or takes_it_back
+
+
+def _independence(actor: Actor, author: Actor) -> tuple[bool, ...]:
+    return actor.origin == "user", actor.party != author.party, not _same_name(actor, author)
+
+
+def _same_name(one: Actor, other: Actor) -> bool:
+    """An actor that gave no name is called after its client, which many share."""
+    return one.name.casefold() == other.name.casefold() != one.client
+
+
+def _outcome(event: Event, *, counted: bool) -> Outcome:
+    body, actor = event.body, event.actor
+    cues = body.get("applies_when", [])
+    return Outcome(body["outcome"], actor.name, body["reason"], cues, clock.iso(event.time), actor.origin, counted)
+
+
+def _feedback(event: Event) -> Feedback:
+    body, actor = event.body, event.actor
+    return Feedback(actor.name, body["feedback"], body["severity"], clock.iso(event.time), actor.origin)

@@ -1,0 +1,139 @@
+"""What an agent should know before it acts."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from agentbrain.base.intake import both_ends, clean, label, required
+from agentbrain.guard.said import mark_said
+from agentbrain.memory.decisions import Decisions
+from agentbrain.memory.patterns import Pattern
+from agentbrain.memory.reader import Reader
+from agentbrain.memory.records import FAILURES, Decision
+from agentbrain.memory.standing import Standing, Standings
+from agentbrain.memory.view import title_hash
+from agentbrain.search.document import Hit
+from agentbrain.search.failures import FailureSearch
+from agentbrain.store.directory import IN_SCOPE
+from agentbrain.store.workspace import Workspace
+
+MAX_MATCHES = 3
+
+
+@dataclass(frozen=True)
+class Match:
+    decision: Decision
+    score: float
+    """From 0 to 1, and 1 for an exact repeat."""
+
+
+@dataclass(frozen=True)
+class PreCheck:
+    status: str
+    """WARNING or CLEAR."""
+    agent: str
+    area: str
+    matches: list[Match]
+    other_failures: list[Decision]
+    """The newest in the same area that did not match."""
+    more_failures: int
+    standing: Standing
+    patterns: list[Pattern]
+    """Why this agent's work fails most often, at the strict level."""
+    plan: Decision | None
+    strikes: int
+    escalate: bool
+    model_routing: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Checked:
+    decision: Decision
+    matches: list[Match]
+
+
+class Warnings:
+    def __init__(
+        self, workspace: Workspace, reader: Reader, search: FailureSearch, decisions: Decisions, standings: Standings
+    ) -> None:
+        self._workspace = workspace
+        self._reader = reader
+        self._search = search
+        self._decisions = decisions
+        self._standings = standings
+
+    def pre_check(self, action: str, *, area: str = "", agent: str = "", repo: str = "") -> PreCheck:
+        action = clean(required(action, "action"))
+        settings, scope = self._workspace.settings, self._workspace.projects.scope(repo)
+        area, agent = label(area), label(self._workspace.actor.called(agent).name)
+        matches = self._told(self._like_plan(action, area, scope))
+        unmatched = "warns AND area = :area AND id NOT IN (SELECT value FROM json_each(:matched))"
+        values = {"area": area, "matched": json.dumps([match.decision.id for match in matches])}
+        others = self._reader.decisions(unmatched, scope, "updated DESC", MAX_MATCHES, **values)
+        plans = self._reader.decisions("plan_file != '' AND area = :area", scope, "created DESC", 1, area=area)
+        standing, strikes = self._standings.of(agent, scope), self._standings.strikes(agent, area, scope)
+        in_area = self.failures_by_area(scope, area).get(area, 0)
+        return PreCheck(
+            status="WARNING" if matches else "CLEAR",
+            agent=agent,
+            area=area,
+            matches=matches,
+            other_failures=others,
+            more_failures=max(0, in_area - len(others) - sum(match.decision.area == area for match in matches)),
+            standing=standing,
+            patterns=self._standings.top_patterns(agent, scope) if standing.level == "strict" else [],
+            plan=next(iter(plans), None),
+            strikes=strikes,
+            escalate=strikes >= settings.strikes,
+            model_routing=dict(settings.model_routing),
+        )
+
+    def matches(self, action: str, *, area: str = "", repo: str = "") -> list[Match]:
+        """Only the failures that an action would repeat."""
+        return self._like_plan(clean(action), label(area), self._workspace.projects.scope(repo))
+
+    def for_prompt(self, prompt: str) -> list[Match]:
+        """The failures that bear on what a user asked for. It is stricter, since nobody asked to be warned."""
+        scope, prompt = self._workspace.projects.scope(), both_ends(prompt)
+        hits = self._search.like_prompt(prompt, scope) if self._any_failures(scope) else []
+        return self._matches(prompt, hits, scope, self._workspace.settings.prompt_threshold)
+
+    def log_checked(self, action: str, **arguments: Any) -> Checked:
+        """`decisions.log`, with the warnings that an agent who skipped `pre_check` has not heard."""
+        decision = self._decisions.log(action, **arguments)
+        if decision.outcome in FAILURES:
+            return Checked(decision, [])
+        scope = self._workspace.directory.visible(decision.project or self._workspace.projects.for_reading())
+        return Checked(decision, self._told(self._like_plan(decision.action, decision.area, scope)))
+
+    def failures_by_area(self, scope: Sequence[str], area: str | None = None) -> dict[str, int]:
+        only = "" if area is None else "AND area = :area"
+        sql = f"SELECT area, count(*) FROM memories WHERE warns {only} AND {IN_SCOPE} GROUP BY 1 ORDER BY 2 DESC, 1"
+        return dict(self._workspace.database.rows(sql, {"area": area, "scope": json.dumps(scope)}))
+
+    def _like_plan(self, action: str, area: str, scope: list[str]) -> list[Match]:
+        hits = self._search.like_plan(action, area, scope) if self._any_failures(scope) else []
+        return self._matches(action, hits, scope, self._workspace.settings.warn_threshold)
+
+    def _any_failures(self, scope: list[str]) -> bool:
+        """With none, the model need not be loaded."""
+        sql = f"SELECT 1 FROM memories WHERE warns AND {IN_SCOPE} LIMIT 1"
+        return bool(self._workspace.database.value(sql, {"scope": json.dumps(scope)}))
+
+    def _matches(self, action: str, hits: list[Hit], scope: list[str], threshold: float) -> list[Match]:
+        same_words = "warns AND title_hash = :hash"
+        exact = self._reader.decisions(same_words, scope, "updated DESC", MAX_MATCHES, hash=title_hash(action))
+        matches = {decision.id: Match(decision, 1.0) for decision in exact}
+        for hit in hits:
+            if len(matches) == MAX_MATCHES or hit.score < threshold:
+                break
+            for memory in self._reader.by_keys([hit.key]):
+                if isinstance(memory, Decision) and memory.warns:
+                    matches.setdefault(memory.id, Match(memory, round(min(hit.score, 0.999), 3)))
+        return list(matches.values())
+
+    def _told(self, matches: list[Match]) -> list[Match]:
+        """The hooks need not repeat what a tool's reply has said."""
+        mark_said(self._workspace.activity, self._workspace.actor, [match.decision.id for match in matches])
+        return matches

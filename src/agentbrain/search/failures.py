@@ -1,0 +1,83 @@
+"""Scoring stored failures against a plan or a prompt. Meaning and keywords score on one scale."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from agentbrain.search.document import Hit
+from agentbrain.search.index import SearchIndex, ranked
+from agentbrain.search.terms import terms
+from agentbrain.store.directory import IN_SCOPE
+from agentbrain.store.workspace import Workspace
+
+_DOMAIN_TERM_BONUS = 0.06
+_MAX_DOMAIN_TERMS = 3
+_KEYWORD_AREA_BONUS = 0.3
+# These put the point at which keywords alone are convincing on each default threshold.
+_PLAN_KEYWORD_SCALE = 0.42
+_PROMPT_KEYWORD_SCALE = 0.52
+_PROMPT_EVIDENCE_WEIGHT = 0.15
+_SENTENCES_AT_EACH_END = 6
+
+
+class FailureSearch:
+    def __init__(self, workspace: Workspace, index: SearchIndex) -> None:
+        self._workspace = workspace
+        self._index = index
+
+    def like_plan(self, plan: str, area: str, scope: Sequence[str]) -> list[Hit]:
+        semantic = self._index.semantic_for(plan)
+        hits = semantic.failures_like(plan, area, scope) if semantic else []
+        hits += self._by_keyword(plan, area, scope, _PLAN_KEYWORD_SCALE, all_of_them=not semantic)
+        return self._with_domain_terms(plan, hits)
+
+    def like_prompt(self, prompt: str, scope: Sequence[str]) -> list[Hit]:
+        """A prompt is mostly talk, so each sentence is tried alone, and shared words must back its meaning."""
+        return ranked(hit for sentence in _sentences(prompt) for hit in self._like_sentence(sentence, scope))
+
+    def _like_sentence(self, sentence: str, scope: Sequence[str]) -> list[Hit]:
+        hits = []
+        if semantic := self._index.semantic_for(sentence):
+            query, nearest = self._index.keywords.query(sentence), dict(semantic.failures_like(sentence, "", scope))
+            for key, shared in query.shared_terms(nearest).items():
+                hits.append(Hit(key, nearest[key] + _PROMPT_EVIDENCE_WEIGHT * query.evidence(shared)))
+        hits += self._by_keyword(sentence, "", scope, _PROMPT_KEYWORD_SCALE, all_of_them=not semantic)
+        return self._with_domain_terms(sentence, hits)
+
+    def _by_keyword(self, text: str, area: str, scope: Sequence[str], scale: float, *, all_of_them: bool) -> list[Hit]:
+        """Scores every failure, or only those that have no vector yet."""
+        where = f"warns AND {IN_SCOPE}"
+        if not all_of_them:
+            if not self._index.vectors.backlog(1, only_urgent=True):
+                return []
+            self._workspace.notify(
+                "Some failures are matched by keyword only until `agentbrain work` has indexed them."
+            )
+            where += " AND +key IN (SELECT memory FROM vector_backlog)"
+        query = self._index.keywords.query(text)
+        shared = query.shared_terms(query.candidates(where, {"scope": json.dumps(scope)}))
+        sql = "SELECT key FROM memories WHERE key IN (SELECT value FROM json_each(?)) AND +area = ?"
+        in_area = set(self._workspace.database.column(sql, (json.dumps(list(shared)), area)))
+        return [
+            Hit(key, scale * (query.evidence(words) + _KEYWORD_AREA_BONUS * (key in in_area)))
+            for key, words in shared.items()
+        ]
+
+    def _with_domain_terms(self, text: str, hits: list[Hit]) -> list[Hit]:
+        named = set(terms(text))
+        domain = [
+            wanted for term in self._workspace.settings.domain_terms if named >= (wanted := set(terms(term))) != set()
+        ]
+        if not domain:
+            return ranked(hits)
+        shared = self._index.keywords.query(text).shared_terms(hit.key for hit in hits)
+        counts = {
+            key: min(sum(words >= wanted for wanted in domain), _MAX_DOMAIN_TERMS) for key, words in shared.items()
+        }
+        return ranked(Hit(key, score + _DOMAIN_TERM_BONUS * counts.get(key, 0)) for key, score in hits)
+
+
+def _sentences(prompt: str) -> list[str]:
+    """Those with two terms or more. In a long prompt the request comes before or after what was pasted."""
+    parts = [part for part in re.split(r"(?<=[.?!:;])\s+|(?<=[。？！])|\n", prompt) if len(set(terms(part))) > 1]
+    return list(dict.fromkeys([*parts[:_SENTENCES_AT_EACH_END], *parts[-_SENTENCES_AT_EACH_END:]]))

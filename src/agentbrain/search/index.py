@@ -1,0 +1,121 @@
+"""One search over all memories: by meaning where the model can judge, by keyword where it cannot."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from agentbrain.base.errors import BrainError
+from agentbrain.base.intake import clean
+from agentbrain.search.document import Document, Hit
+from agentbrain.search.keywords import Keywords
+from agentbrain.search.model_files import find_model
+from agentbrain.search.terms import is_mostly_latin
+from agentbrain.search.vector_cache import VectorCache
+from agentbrain.store.directory import IN_SCOPE
+from agentbrain.store.jobs import Job
+from agentbrain.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agentbrain.search.semantic import Semantic
+
+SMALL_BACKLOG = 24
+
+_BATCH = 64
+_COVERAGE_WEIGHT = 0.5
+_LIKENESS_FLOOR = 0.3
+
+
+class SearchIndex:
+    def __init__(self, workspace: Workspace, document_at: Callable[[int], Document | None]) -> None:
+        self._workspace = workspace
+        self._document_at = document_at
+        self.keywords = Keywords(workspace.database)
+        self.vectors = VectorCache(workspace.database)
+        self._semantic: Semantic | None = None
+        workspace.jobs.registered["vectors"] = Job(self._vectors_to_make, self._make_vectors)
+
+    def put(self, key: int, document: Document, *, old_hash: str, urgent: bool) -> None:
+        self.keywords.put(key, document.all_text)
+        self.vectors.want(key, document.hash, urgent=urgent)
+        self.vectors.release(old_hash)
+
+    def remove(self, key: int, old_hash: str) -> None:
+        self.keywords.remove(key)
+        self.vectors.remove(key)
+        self.vectors.release(old_hash)
+
+    def clear(self) -> None:
+        self.keywords.clear()
+        self.vectors.clear_backlog()
+
+    def search(self, text: str, scope: Sequence[str], *, among: Sequence[int] | None = None) -> list[Hit]:
+        """The best matches first. One that shares no word with the query must be close in meaning."""
+        text = clean(text)
+        query = self.keywords.query(text)
+        where = IN_SCOPE if among is None else "+key IN (SELECT value FROM json_each(:among))"
+        candidates = query.candidates(where, {"scope": json.dumps(scope), "among": json.dumps(among)})
+        likeness = dict.fromkeys(candidates, 0.0)
+        if query.weights and (semantic := self.semantic_for(text)):
+            likeness |= semantic.nearest(text, scope, among, also=candidates)
+        return ranked(
+            Hit(key, likeness[key] + _COVERAGE_WEIGHT * query.coverage(shared))
+            for key, shared in query.shared_terms(likeness).items()
+            if shared or likeness[key] >= _LIKENESS_FLOOR
+        )
+
+    def semantic_for(self, text: str) -> "Semantic | None":
+        """Search by meaning, with a small backlog embedded first, unless the model cannot judge this text."""
+        settings = self._workspace.settings
+        # An English model finds any two texts in another script alike.
+        if not (is_mostly_latin(text) or "multilingual" in settings.embedding_model.lower()):
+            return None
+        if not (semantic := self._load()):
+            return None
+        self.embed_small_backlog()
+        return semantic
+
+    def embed_small_backlog(self) -> None:
+        """All of it if it is small, or else its failures if they are. A large one is left to the job."""
+        for only_urgent in (False, True):
+            keys = self.vectors.backlog(SMALL_BACKLOG + 1, only_urgent=only_urgent)
+            if len(keys) <= SMALL_BACKLOG:
+                self._embed(keys)
+                return
+
+    def _embed(self, keys: list[int]) -> None:
+        if keys and (semantic := self._load()):
+            self.vectors.fill(keys, self._document_at, semantic.encode)
+
+    def _load(self) -> "Semantic | None":
+        name = self._workspace.settings.embedding_model
+        if (folder := find_model(name)) is None:
+            self._workspace.notify("Matched by keyword only: the model is missing. `agentbrain model` fetches it.")
+            return None
+        if self._semantic is None or self._semantic.model_folder != folder:
+            from agentbrain.search.semantic import Semantic
+
+            try:
+                self._semantic = Semantic(self._workspace.database, self.vectors, folder)
+            except BrainError as error:
+                self._workspace.notify(f"Matched by keyword only. {error}")
+                return None
+        self.vectors.use_model(name)
+        return self._semantic
+
+    def _vectors_to_make(self) -> int:
+        name = self._workspace.settings.embedding_model
+        if find_model(name) is None:
+            return 0
+        self.vectors.use_model(name)
+        return self.vectors.backlog_size()
+
+    def _make_vectors(self) -> None:
+        if self._load() is None:
+            raise BrainError(self._workspace.take_notices()[-1])
+        self._embed(self.vectors.backlog(_BATCH))
+
+
+def ranked(hits: Iterable[Hit]) -> list[Hit]:
+    """Best first, each memory once. Of equals, the newer."""
+    best = {hit.key: hit for hit in sorted(hits, key=lambda hit: hit.score)}
+    return sorted(best.values(), key=lambda hit: (-hit.score, -hit.key))

@@ -1,0 +1,34 @@
+"""Turning likeness into a score that one threshold can judge, in a store of any size.
+
+`benchmarks/warning_quality.py` measures any change to these numbers.
+"""
+
+import math
+
+import numpy as np
+
+from agentbrain.search.document import Hit
+from agentbrain.search.matrix import Scan
+from agentbrain.search.model import Vector
+
+_AREA_BONUS = 0.10
+# Deep enough that a crowd of near-duplicates does not count as background and hide itself.
+_BACKGROUND_RANK = 40
+_USUAL_BACKGROUND = 0.22
+_USUAL_SIZE = 40
+
+
+def failure_scores(scan: Scan) -> Vector:
+    size = len(scan.keys)
+    # An area that holds everything says nothing.
+    bonus = _AREA_BONUS * (1 - int(scan.in_area.sum()) / (size + 10))
+    scores = np.where(scan.in_area, scan.likeness + bonus, scan.likeness)
+    # The more that is stored, and the more of it that is on this topic, the likelier a chance match.
+    background = -float(np.partition(-scores, _BACKGROUND_RANK)[_BACKGROUND_RANK]) if size > _BACKGROUND_RANK else 0
+    size_penalty = min(max(0.03 * math.log(max(size, 1) / _USUAL_SIZE), -0.015), 0.04)
+    return scores - max(0, background - _USUAL_BACKGROUND) - size_penalty
+
+
+def best(scan: Scan, scores: Vector, limit: int) -> list[Hit]:
+    top = np.argpartition(-scores, limit)[:limit] if len(scores) > limit else range(len(scores))
+    return [Hit(int(scan.keys[row]), float(scores[row])) for row in top]

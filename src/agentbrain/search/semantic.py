@@ -1,0 +1,48 @@
+"""Search by meaning. Importing this loads numpy, so it happens only when the model is there and wanted."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from agentbrain.search.document import Document, Hit
+from agentbrain.search.matrix import Matrix, pack
+from agentbrain.search.meaning import Meaning
+from agentbrain.search.model import load_model
+from agentbrain.search.scoring import best, failure_scores
+from agentbrain.search.vector_cache import VectorCache
+from agentbrain.store.database import Database
+
+_NEAREST_FAILURES = 20
+_NEAREST = 100
+
+
+class Semantic:
+    def __init__(self, database: Database, cache: VectorCache, model_folder: Path) -> None:
+        self.model_folder = model_folder
+        self._meaning = Meaning(load_model(model_folder))
+        self._failures = Matrix(database, cache, "warns")
+        self._everything = Matrix(database, cache, "true")
+
+    def encode(self, document: Document) -> bytes:
+        return pack(self._meaning.of_document(document))
+
+    def failures_like(self, text: str, area: str, scope: Sequence[str]) -> list[Hit]:
+        scan = self._failures.scan(self._meaning.of_query(text), scope, area)
+        return best(scan, failure_scores(scan), _NEAREST_FAILURES)
+
+    def nearest(self, text: str, scope: Sequence[str], among: Sequence[int] | None, also: Sequence[int]) -> list[Hit]:
+        """The nearest memories, and the likeness of those in `also`, however far they are."""
+        scan = self._everything.scan(self._meaning.of_query(text), scope)
+        allowed = scan.likeness if among is None else np.where(np.isin(scan.keys, among), scan.likeness, -np.inf)
+        asked = np.flatnonzero(np.isin(scan.keys, also))
+        return [
+            *(hit for hit in best(scan, allowed, _NEAREST) if hit.score > -np.inf),
+            *(Hit(int(scan.keys[row]), float(scan.likeness[row])) for row in asked),
+        ]
+
+    def likeness(self, texts: Sequence[str]) -> list[list[float]]:
+        """Of each text to each other."""
+        vectors = np.array([self._meaning.of_query(text) for text in texts])
+        table: list[list[float]] = (vectors @ vectors.T).tolist()
+        return table

@@ -1,0 +1,62 @@
+"""Turning text into search terms. Terms are letters and digits only, so no text can be query syntax."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+import apsw
+
+_STOP_WORDS = frozenset(
+    """a about after all also an and any are as at be been before being both but by can could did do does each for
+    from had has have he her here his how i if in into is it its just let me more most my no nor not of on once only
+    or our please she should so some such than that the their them then there these they this those to too us very
+    was we were what when where which while who why will with would you your s t ll ve re""".split()  # noqa: SIM905
+)
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not mark the words.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_WORDS = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+(?:\+\+|#)?)")
+_HUMPS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+
+def terms(text: str, *, for_index: bool = False) -> list[str]:
+    """Stems of the words and of the parts of camelCase names; pairs of characters for unspaced scripts."""
+    unaccented = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
+    found: list[str] = []
+    for run, word in _WORDS.findall(unaccented):
+        found += [run[at : at + 2] for at in range(len(run) - 1)]
+        found += run if for_index or len(run) == 1 else ""
+        found += _word_terms(word) if word else ()
+    return found
+
+
+def spaced(text: str) -> str:
+    """Text with its camelCase and snake_case names written as words, which the model reads better."""
+    return _HUMPS.sub(" ", text).replace("_", " ")
+
+
+def is_mostly_latin(text: str) -> bool:
+    letters = [letter for letter in text if letter.isalpha()]
+    return 2 * sum(letter < "\u0250" or "\u1e00" <= letter < "\u1f00" for letter in letters) >= len(letters)
+
+
+def wording(text: str) -> str:
+    """Equal for two texts that differ only in case, spacing or the punctuation of a sentence."""
+    words = unicodedata.normalize("NFKC", text).casefold().split()
+    return " ".join(filter(None, (word.strip(".,;:!?\"'`。") for word in words)))
+
+
+@lru_cache(maxsize=20_000)
+def _word_terms(word: str) -> tuple[str, ...]:
+    word = word.replace("++", "plusplus").replace("#", "sharp")
+    forms = dict.fromkeys(form.casefold() for form in (word, *_HUMPS.split(word)))
+    return tuple(_stem(form) for form in forms if form not in _STOP_WORDS)
+
+
+def _stem(word: str) -> str:
+    stems = _stemmer()(word.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False)
+    return "".join(map(str, stems))
+
+
+@cache
+def _stemmer() -> apsw.FTS5Tokenizer:
+    return apsw.Connection(":memory:").fts5_tokenizer("porter", ["ascii"])

@@ -1,0 +1,75 @@
+"""Stored vectors, and the backlog of memories that lack one."""
+
+from collections.abc import Callable
+
+from agentbrain.search.document import Document
+from agentbrain.store.database import Database
+
+_MODEL = "vector model"
+_GENERATION = "vector generation"
+
+
+class VectorCache:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @property
+    def model(self) -> str:
+        return self._database.meta(_MODEL) or ""
+
+    @property
+    def generation(self) -> str:
+        """Changes when a copy in memory can no longer be brought up to date by reading what is new."""
+        return self._database.meta(_GENERATION) or "0"
+
+    def use_model(self, model: str) -> None:
+        if self.model == model:
+            return
+        with self._database.transaction():
+            self._database.set_meta(_MODEL, model)
+            self._database.run("DELETE FROM vectors WHERE model != ?", (model,))
+            self._database.run("INSERT OR REPLACE INTO vector_backlog SELECT key, warns FROM memories")
+            self._start_generation()
+
+    def want(self, key: int, text_hash: str, *, urgent: bool) -> None:
+        if self._database.value("SELECT 1 FROM vectors WHERE text_hash = ?", (text_hash,)):
+            self._database.run("DELETE FROM vector_backlog WHERE memory = ?", (key,))
+        else:
+            self._database.run("INSERT OR REPLACE INTO vector_backlog VALUES (?, ?)", (key, urgent))
+
+    def release(self, text_hash: str) -> None:
+        """Drop a vector that no memory needs. It would outlive `forget`, and says much about its text."""
+        if not self._database.value("SELECT 1 FROM memories WHERE text_hash = ? LIMIT 1", (text_hash,)):
+            self._database.run("DELETE FROM vectors WHERE text_hash = ?", (text_hash,))
+
+    def remove(self, key: int) -> None:
+        self._database.run("DELETE FROM vector_backlog WHERE memory = ?", (key,))
+        self._start_generation()
+
+    def clear_backlog(self) -> None:
+        self._database.run("DELETE FROM vector_backlog")
+        self._start_generation()
+
+    def backlog_size(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM vector_backlog"))
+
+    def backlog(self, limit: int, *, only_urgent: bool = False) -> list[int]:
+        sql = "SELECT memory FROM vector_backlog WHERE urgent >= ? ORDER BY urgent DESC, memory DESC LIMIT ?"
+        return self._database.column(sql, (only_urgent, limit))
+
+    def fill(
+        self, keys: list[int], document_at: Callable[[int], Document | None], encode: Callable[[Document], bytes]
+    ) -> None:
+        """Embedding happens outside the write lock, so a memory may have changed by the time it is stored."""
+        model = self.model
+        done = [(key, document.hash, encode(document)) for key in keys if (document := document_at(key))]
+        with self._database.transaction():
+            for key, text_hash, vector in done:
+                current = self._database.value("SELECT text_hash FROM memories WHERE key = ?", (key,))
+                if current == text_hash and model == self.model:
+                    sql = "INSERT OR IGNORE INTO vectors (model, text_hash, vector) VALUES (?, ?, ?)"
+                    self._database.run(sql, (model, text_hash, vector))
+                    self._database.run("DELETE FROM vector_backlog WHERE memory = ?", (key,))
+
+    def _start_generation(self) -> None:
+        self._database.set_meta(_GENERATION, str(int(self.generation) + 1))
