@@ -1,0 +1,3 @@
+from agentbrain.cli import main
+
+main()

@@ -1,0 +1,42 @@
+"""The commands, grouped by job."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from agentbrain.cli import decisions, memories, projects, setup, team, upkeep
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+
+_GROUPS: dict[str, list[Callable[..., None]]] = {
+    "Set up": [setup.connect, setup.disconnect, setup.doctor, setup.config, setup.model, upkeep.import_],
+    "Decide": [decisions.pre_check, decisions.log_decision, decisions.log_outcome, decisions.log_feedback],
+    "Look up": [
+        *(memories.recall, decisions.query_decisions, decisions.get_decision, decisions.decisions_for),
+        *(team.get_patterns, team.agent_scorecard, team.team_dashboard, memories.stats),
+    ],
+    "Correct": [memories.mute, memories.forget],
+    "Run": [upkeep.mcp, upkeep.work, upkeep.rebuild],
+}
+
+for _panel, _commands in _GROUPS.items():
+    for _command in _commands:
+        app.command(_command.__name__.strip("_").replace("_", "-"), rich_help_panel=_panel)(_command)
+for _alias in ("diagnose", "validate"):
+    app.command(_alias, hidden=True)(setup.doctor)
+app.add_typer(projects.app, name="project", rich_help_panel="Correct")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"agentbrain {version('agentbrain')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    """Local memory for AI coding agents: an approach rejected once warns every later agent."""

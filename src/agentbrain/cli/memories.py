@@ -1,0 +1,64 @@
+"""Commands for memories of any kind."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from agentbrain.base.clock import day
+from agentbrain.base.wording import listed, quote, word
+from agentbrain.cli.common import Id, Json, Limit, Repo, Yes, agrees, open_brain, show
+from agentbrain.memory.memories import Recalled, Stats
+
+
+def recall(
+    query: Annotated[str, typer.Argument(help="What to look for.")],
+    limit: Limit = 20,
+    repo: Repo = "",
+    as_json: Json = False,
+) -> None:
+    """Search all memory by meaning and keyword."""
+    with open_brain() as brain:
+        found = brain.memories.recall(query, limit=limit, repo=repo)
+        show(found, [_line(memory) for memory in found] or ["Nothing matches."], as_json)
+
+
+def stats(repo: Repo = "", as_json: Json = False) -> None:
+    """Count this project's memory, or outside a project, all of it."""
+    with open_brain() as brain:
+        counts = brain.memories.stats(repo=repo)
+        show(counts, _stats_lines(counts), as_json)
+
+
+def mute(id: Id, undo: Annotated[bool, typer.Option("--undo", help="Let it warn again.")] = False) -> None:
+    """Stop a decision from raising warnings. It can still be looked up."""
+    with open_brain() as brain:
+        id = brain.memories.mute(id, muted=not undo).id
+        print(f"{id} can warn again." if undo else f"{id} is muted. Add --undo to let it warn again.")
+
+
+def forget(id: Id, yes: Yes = False) -> None:
+    """Erase a memory from the store for good."""
+    if not agrees(f"Erase {id} for good?", yes, unattended=True):
+        raise typer.Exit(1)
+    with open_brain() as brain:
+        brain.memories.forget(id)
+        print(f"{id} is forgotten.")
+
+
+def _line(memory: Recalled) -> str:
+    evidence = f": {quote(memory.evidence)}" if memory.evidence else ""
+    status = (memory.outcome or memory.kind).upper()
+    return f"- {memory.id} [{day(memory.ts)}] {quote(memory.insight)} {status}{evidence} (origin: {memory.origin})"
+
+
+def _stats_lines(counts: Stats) -> Iterator[str]:
+    outcomes = ", ".join(f"{number:,} {outcome}" for outcome, number in counts.outcomes.items())
+    yield f"Project: {word(counts.project) if counts.project else 'all'}"
+    yield f"Decisions: {counts.decisions:,}" + (f" ({outcomes})" if outcomes else "")
+    yield f"Feedback: {counts.feedback:,} | Notes: {counts.notes:,} | Code refs: {counts.code_refs:,}"
+    yield f"Areas: {listed(counts.areas) or 'none'}"
+    yield f"Repos: {listed(counts.repos) or 'none'}"
+    yield f"Agents: {listed(counts.agents) or 'none'}"
+    extras = {"Muted": counts.muted, "Edit gate skips": counts.gate_skips, "Awaiting vectors": counts.awaiting_vectors}
+    yield from (f"{name}: {number:,}" for name, number in extras.items() if number)

@@ -1,0 +1,46 @@
+"""Slow work with a progress bar."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from agentbrain.brain import Brain
+
+_FOREGROUND_SECONDS = 60
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function that takes how much is done and the total. The bar shows only on a terminal."""
+    # Slow to import, and the MCP server starts through this command line too.
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+        task = progress.add_task(title, total=None)
+        yield lambda done, total: progress.update(task, completed=done, total=total)
+
+
+def work_for(brain: Brain, seconds: float) -> int:
+    """Do pending jobs for at most this long, and return how much is left."""
+    deadline, total = time.monotonic() + seconds, 0
+    with progress_bar("Indexing by meaning") as report:
+
+        def keep_going(left: int) -> bool:
+            nonlocal total
+            total = max(total, left)
+            report(total - left, total)
+            return time.monotonic() < deadline
+
+        return brain.work(keep_going)
+
+
+def finish_jobs(brain: Brain) -> None:
+    """Work for a while, then leave the rest to a process that exits when it is done."""
+    if left := work_for(brain, _FOREGROUND_SECONDS):
+        nowhere = subprocess.DEVNULL
+        command = [sys.executable, "-P", "-m", "agentbrain", "work"]
+        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+        print(f"{left:,} memories are being indexed by meaning in the background, failures first.", file=sys.stderr)

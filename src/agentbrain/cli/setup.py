@@ -1,0 +1,122 @@
+"""Commands that connect clients, check the connection and change settings."""
+
+import json
+import shlex
+import sys
+from contextlib import chdir
+from typing import Annotated
+
+import typer
+
+from agentbrain.base.errors import BrainError
+from agentbrain.base.home import default_home
+from agentbrain.base.intake import one_of
+from agentbrain.base.settings import RULES, load_settings
+from agentbrain.base.settings_file import change_setting
+from agentbrain.base.wording import count
+from agentbrain.brain import Brain
+from agentbrain.cli.common import Json, Yes, agrees, show
+from agentbrain.cli.progress import finish_jobs
+from agentbrain.cli.upkeep import import_
+from agentbrain.clients import CLIENTS, client_called
+from agentbrain.clients.contract import Client
+from agentbrain.install import connection
+from agentbrain.install.doctor import examine
+from agentbrain.memory.lines import short_line
+from agentbrain.search.model_files import fetch_model
+
+Folder = Annotated[str, typer.Option("--project", help="The project's folder.")]
+Only = Annotated[str, typer.Option(help=f"Clients, separated by commas: {', '.join(CLIENTS)}.")]
+Everywhere = Annotated[bool, typer.Option("--global", help="Use the client's user-wide config.")]
+
+_LEARNED_SHOWN = 5
+_GATE_EFFECTS = {
+    "off": "edits are never held",
+    "warn": "an agent that edits code with no decision logged is reminded once",
+    "block": "code edits wait for a logged decision, for two refusals at most",
+    "hard": "code edits wait for a logged decision",
+}
+
+
+def connect(project: Folder = ".", only: Only = "", everywhere: Everywhere = False, yes: Yes = False) -> None:
+    """Connect this project to Claude Code, and learn from its git history."""
+    changes = connection.connect(project, _clients(only), everywhere=everywhere)
+    print(f"Connected {'every project' if everywhere else changes.project}.")
+    print(*(f"  {line}" for line in changes.lines or ["No config needed changing."]), sep="\n")
+    settings = load_settings(default_home())
+    try:
+        fetch_model(settings.embedding_model)
+    except BrainError as error:
+        print(f"Search is by keyword only for now. {error}")
+    if changes.project:
+        _learn(project)
+    if (store := connection.old_store()) is not None:
+        print(f"The original agent-brain left decisions here. To bring them in: agentbrain import {shlex.quote(store)}")
+        if agrees("Import them now?", yes, unattended=False):
+            with chdir(project):
+                import_(store)
+    where = f"in {changes.project}" if changes.project else "only in projects where you run `agentbrain connect`"
+    print(f"The edit gate is `{settings.edit_gate}` {where}: {_GATE_EFFECTS[settings.edit_gate]}.")
+    if settings.edit_gate in ("block", "hard"):
+        print("  To relax it: agentbrain config edit_gate warn (or off)")
+    print("Restart Claude Code to pick this up. `agentbrain doctor` checks it; `agentbrain disconnect` undoes it.")
+
+
+def disconnect(project: Folder = ".", only: Only = "", everywhere: Everywhere = False) -> None:
+    """Undo connect. The memory is kept."""
+    changes = connection.disconnect(project, _clients(only), everywhere=everywhere)
+    print(f"Disconnected {'the user-wide config' if everywhere else changes.project}. The memory is kept.")
+    print(*(f"  {line}" for line in changes.lines or ["No config needed changing."]), sep="\n")
+
+
+def doctor(project: Folder = ".", as_json: Json = False) -> None:
+    """Run the installed hook and server, and report what is wrong."""
+    findings = examine(project)
+    is_healthy = all(finding.status != "fail" for finding in findings)
+    lines = [f"{finding.status.upper():4}  {finding.check}: {finding.detail}" for finding in findings]
+    show({"ok": is_healthy, "checks": findings}, lines, as_json)
+    raise typer.Exit(0 if is_healthy else 1)
+
+
+def config(
+    name: Annotated[str, typer.Argument(help="A setting. Default: show them all.")] = "",
+    value: Annotated[str | None, typer.Argument(help="Its new value: a word, a number or JSON.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show the settings, or change one."""
+    names = [one_of(name, list(RULES), "setting")] if name else list(RULES)
+    if value is not None:
+        change_setting(default_home(), names[0], value)
+    settings = load_settings(default_home())
+    values = {name: getattr(settings, name) for name in names}
+    show(values, (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items()), as_json)
+    for problem in settings.problems:
+        print(f"Note: {problem}", file=sys.stderr)
+
+
+def model() -> None:
+    """Download the embedding model, if it is not here yet."""
+    print(f"The model is in {fetch_model(load_settings(default_home()).embedding_model)}.")
+    with Brain() as brain:
+        finish_jobs(brain)
+
+
+def _clients(only: str) -> list[Client]:
+    return [client_called(name) for name in only.split(",")] if only.strip() else list(CLIENTS.values())
+
+
+def _learn(project: str) -> None:
+    with Brain(project) as brain:
+        try:
+            learned = brain.reverts.learn()
+        except BrainError as error:
+            print(f"The git history was not read. {error}")
+            return
+        if learned:
+            print(f"Learned {count(len(learned), 'failed approach', 'failed approaches')} from reverted commits:")
+            print(*(f"  {short_line(decision)}" for decision in learned[::-1][:_LEARNED_SHOWN]), sep="\n")
+            if learned[_LEARNED_SHOWN:]:
+                print("  `agentbrain query-decisions --outcome failed` lists the rest.")
+        else:
+            print("Git history has no new reverted commits to learn from.")
+        finish_jobs(brain)

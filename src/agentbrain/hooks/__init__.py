@@ -1,0 +1,88 @@
+"""`agentbrain-hook CLIENT`: reads a client's payload on stdin and answers it.
+
+A hook never breaks a session. When it fails or runs late it exits 0 and leaves a record for `doctor`.
+"""
+
+import json
+import os
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from agentbrain.base.home import default_home
+from agentbrain.clients import client_called
+from agentbrain.clients.contract import HookCall, HookReply
+from agentbrain.guard.tool_call import MOMENTS, answer_tool_call
+
+_QUICK_SECONDS = 2.5
+_SLOW_SECONDS = 8
+_MAX_PAYLOAD_BYTES = 64 << 20
+
+
+def main() -> int:
+    if os.environ.get("AGENT_BRAIN_OFF") == "1":
+        return 0
+    try:
+        return _run(sys.argv[1] if len(sys.argv) > 1 else "")
+    except Exception as error:  # noqa: BLE001 - the boundary: whatever went wrong, the agent goes on
+        _record(f"{type(error).__name__}: {error}")
+        return 0
+
+
+def _run(client_name: str) -> int:
+    client = client_called(client_name)
+    deadline = _give_up_after(_QUICK_SECONDS)
+    call = client.parse_hook(_read_payload())
+    if not call.moment:
+        return 0
+    if call.moment in MOMENTS:
+        reply = answer_tool_call(default_home(), call)
+    else:
+        deadline.cancel()
+        _give_up_after(_SLOW_SECONDS)
+        reply = _answer_from_brain(call)
+    if reply.refusal:
+        sys.stderr.buffer.write(f"{reply.refusal}\n".encode(errors="replace"))
+        return 2
+    if reply.context:
+        print(client.format_context(call, reply.context))
+    return 0
+
+
+def _answer_from_brain(call: HookCall) -> HookReply:
+    # Imported here so that a tool call never pays for it.
+    from agentbrain.hooks.conversation import answer
+
+    return HookReply(context=answer(call))
+
+
+def _read_payload() -> dict[str, Any]:
+    """Stop as soon as the JSON is whole: a client may leave stdin open."""
+    data = bytearray()
+    while chunk := os.read(0, 1 << 20):
+        data += chunk
+        if len(data) > _MAX_PAYLOAD_BYTES:
+            raise ValueError(f"the payload is over {_MAX_PAYLOAD_BYTES >> 20} MB")
+        if chunk.rstrip().endswith(b"}"):
+            with suppress(ValueError):
+                return dict(json.loads(data))
+    return dict(json.loads(data))
+
+
+def _give_up_after(seconds: float) -> threading.Timer:
+    def give_up() -> None:
+        _record(f"no answer within {seconds} s; the store was locked, stdin stayed open or the machine was busy")
+        os._exit(0)
+
+    timer = threading.Timer(seconds, give_up)
+    timer.daemon = True
+    timer.start()
+    return timer
+
+
+def _record(cause: str) -> None:
+    from agentbrain.base.fault_log import record_fault
+
+    with suppress(OSError):
+        record_fault(default_home(), "hook", cause)

@@ -1,0 +1,1 @@
+"""Connecting clients, and checking that the connection works."""

@@ -1,0 +1,71 @@
+"""Checking that everything works, by running what is installed."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+
+from agentbrain.base import clock
+from agentbrain.base.checkout import Checkout, find_checkout
+from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.fault_log import fault_log_path, faults_since
+from agentbrain.base.home import default_home
+from agentbrain.base.settings import Settings, load_settings
+from agentbrain.base.wording import count, listed
+from agentbrain.clients import CLIENTS
+from agentbrain.install.client_exam import ClientExam
+from agentbrain.install.finding import Finding, attempt
+from agentbrain.search.model_files import find_model
+from agentbrain.store.opening import open_store
+
+_FAULT_DAYS = 7
+
+
+def examine(folder: str) -> list[Finding]:
+    if not os.path.isdir(folder):
+        raise UsageError(f"{folder} is not a folder. Give the project's path.")
+    home, checkout = default_home(), find_checkout(folder)
+    settings = load_settings(home)
+    findings = [attempt("store", lambda: _store(home)), *_settings(settings), _model(settings), *_faults(home)]
+    for client in CLIENTS.values():
+        findings += ClientExam(client, home, folder, checkout).findings()
+    if checkout:
+        findings.append(attempt("edit gate", lambda: _gate(checkout, settings)))
+    return findings
+
+
+def _store(home: str) -> str:
+    with closing(open_store(home)) as database:
+        if (verdict := database.value("PRAGMA quick_check(1)")) != "ok":
+            raise BrainError(f"{database.path} is damaged ({' '.join(verdict.split())}). Restore a backup.")
+        database.set_meta("checked", clock.iso(clock.now()))
+        return f"{database.path}, {count(database.value('SELECT count(*) FROM events'), 'event')}"
+
+
+def _settings(settings: Settings) -> Iterator[Finding]:
+    yield from (Finding("config", "fail", problem) for problem in settings.problems)
+    if not settings.problems:
+        yield Finding("config", "ok", "valid")
+    for repo in dict.fromkeys([*settings.repos, *settings.teams_per_repo]):
+        path = os.path.expanduser(settings.repos.get(repo, "."))
+        team = f"team: {listed(list(settings.roles(repo))) or 'none'}"
+        is_there = os.path.isdir(path)
+        yield Finding(f"repo {repo}", "ok" if is_there else "warn", team if is_there else f"{path} is missing; {team}")
+
+
+def _model(settings: Settings) -> Finding:
+    folder = find_model(settings.embedding_model)
+    if folder is None:
+        return Finding("model", "warn", "missing, so search is by keyword only. Run `agentbrain model`.")
+    from agentbrain.search.model import load_model  # Slow to import, and only needed here.
+
+    return attempt("model", lambda: f"{settings.embedding_model}, {len(load_model(folder).embed('test'))} dimensions")
+
+
+def _faults(home: str) -> Iterator[Finding]:
+    if faults := faults_since(home, clock.now() - _FAULT_DAYS * clock.DAY):
+        summary = f"{count(len(faults), 'failure')} in {_FAULT_DAYS} days, listed in {fault_log_path(home)}"
+        yield Finding("past failures", "warn", f"{summary}. The last: {faults[-1]}")
+
+
+def _gate(checkout: Checkout, settings: Settings) -> str:
+    return settings.edit_gate if checkout.connected_project() else "not active: this project is not connected"

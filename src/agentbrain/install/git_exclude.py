@@ -1,0 +1,48 @@
+"""Keeping a file that we made out of `git status`, without touching any tracked file."""
+
+import os
+from pathlib import Path
+
+from agentbrain.base import git
+from agentbrain.base.checkout import Checkout
+from agentbrain.base.files import write_atomically
+
+
+def exclude(checkout: Checkout, file: str) -> bool:
+    """False if git ignores it already."""
+    relative = _relative(checkout, file)
+    if git.is_ignored(checkout.root, relative):
+        return False
+    write_atomically(_exclude_file(checkout), _read(checkout) + _block(relative))
+    return True
+
+
+def unexclude(checkout: Checkout, file: str) -> None:
+    text, block = _read(checkout), _block(_relative(checkout, file))
+    if text == block:
+        _exclude_file(checkout).unlink()
+    elif block in text:
+        write_atomically(_exclude_file(checkout), text.replace(block, "\n" if _is_joined(text, block) else ""))
+
+
+def _is_joined(text: str, block: str) -> bool:
+    """Whether taking the block out would run the lines before and after it together."""
+    before, _, after = text.partition(block)
+    return bool(before and after and not before.endswith("\n"))
+
+
+def _block(relative: str) -> str:
+    return f"\n# Added by agentbrain connect\n/{relative}\n"
+
+
+def _relative(checkout: Checkout, file: str) -> str:
+    return os.path.relpath(file, checkout.main).replace(os.sep, "/")
+
+
+def _exclude_file(checkout: Checkout) -> Path:
+    return Path(checkout.common_dir, "info", "exclude")
+
+
+def _read(checkout: Checkout) -> str:
+    path = _exclude_file(checkout)
+    return path.read_bytes().decode(errors="surrogateescape") if path.exists() else ""

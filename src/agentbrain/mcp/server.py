@@ -1,0 +1,103 @@
+"""Serving the tools over stdio."""
+
+import os
+import signal
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from agentbrain.base.actor import Actor
+from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.ids import new_id
+from agentbrain.brain import Brain
+from agentbrain.clients import CLIENTS, shell_actor
+from agentbrain.clients.contract import SERVER_NAME
+from agentbrain.context.protocol import protocol
+from agentbrain.context.reply import reply
+from agentbrain.guard.callers import caller_of
+from agentbrain.mcp.background import Background
+from agentbrain.mcp.tool import Tool
+from agentbrain.mcp.tools import select_tools
+
+Context = ServerRequestContext[Any]
+
+
+def serve(selection: str, agent: str) -> None:
+    service = _Service(select_tools(selection), agent)
+    # Clients end a server with SIGINT. Every write is already safe, and a thread blocked on stdin would linger.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    anyio.run(service.run)
+
+
+class _Service:
+    def __init__(self, tools: list[Tool], agent: str) -> None:
+        self._tools = {tool.name: tool for tool in tools}
+        self._agent = agent
+        self._session = shell_actor().session or new_id("mcp")
+        self._brain: Brain | None = None
+        self._one_at_a_time = threading.Lock()
+        self._background = Background()
+
+    async def run(self) -> None:
+        server: Server[Any] = Server(
+            SERVER_NAME,
+            version=version("agentbrain"),
+            instructions=protocol(),
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        self._background.start()
+        try:
+            async with stdio_server() as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
+        finally:
+            self._background.stop()
+            if self._brain:
+                self._brain.close()
+
+    async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[tool.describe() for tool in self._tools.values()])
+
+    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            texts, failed = await anyio.to_thread.run_sync(self._answer, context, params), False
+        except (BrainError, OSError) as error:
+            texts, failed = [f"ERROR: {error}"], True
+        self._background.after_call()
+        return types.CallToolResult(content=[types.TextContent(text=text) for text in texts if text], is_error=failed)
+
+    def _answer(self, context: Context, params: types.CallToolRequestParams) -> list[str]:
+        if params.name not in self._tools:
+            raise UsageError(f"Unknown tool {params.name[:80]!r}. Use one of: {', '.join(self._tools)}.")
+        with self._one_at_a_time:
+            # Opened at the first call, so that listing tools is quick and a broken store is reported to the agent.
+            brain = self._brain = self._brain or Brain(os.getcwd())
+            brain._workspace.reload()
+            brain._workspace.actor = self._caller(brain, context)._replace(name=self._agent)
+            brain.reverts.catch_up()
+            tool = self._tools[params.name]
+            # A JSON reply has no place for notices, so they follow it.
+            texts = [tool.call(brain, params.arguments or {}), reply([], brain.take_notices())]
+            if tool.writes:
+                # The write stands whatever happens here, and the job will report a lasting fault.
+                with suppress(BrainError):
+                    brain._index.embed_small_backlog()
+            return texts
+
+    def _caller(self, brain: Brain, context: Context) -> Actor:
+        meta: Mapping[str, Any] = context.meta or {}
+        for client in CLIENTS.values():
+            call_id = meta.get(client.CALL_ID_KEY)
+            if isinstance(call_id, str) and (caller := caller_of(brain._workspace.activity, call_id)):
+                return caller
+        given = context.session.client_params.client_info.name if context.session.client_params else "mcp"
+        name = next((client.NAME for client in CLIENTS.values() if given == client.MCP_NAME), given)
+        return Actor("agent", name, self._session)
