@@ -21,7 +21,7 @@ class Settings(NamedTuple):
     hook_skip_paths: Sequence[str] = ()
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     warn_threshold: float = 0.44
-    prompt_threshold: float = 0.61
+    prompt_threshold: float = 0.54
     cluster_threshold: float = 0.2
     domain_terms: Sequence[str] = ()
     elevated_rate: float = 0.3

@@ -15,8 +15,8 @@ _MAX_DOMAIN_TERMS = 3
 _KEYWORD_AREA_BONUS = 0.3
 # These put the point at which keywords alone are convincing on each default threshold.
 _PLAN_KEYWORD_SCALE = 0.42
-_PROMPT_KEYWORD_SCALE = 0.52
-_PROMPT_EVIDENCE_WEIGHT = 0.15
+_PROMPT_KEYWORD_SCALE = 0.46
+_PROMPT_EVIDENCE_WEIGHT = 0.1
 _SENTENCES_AT_EACH_END = 6
 
 
@@ -38,7 +38,8 @@ class FailureSearch:
     def _like_sentence(self, sentence: str, scope: Sequence[str]) -> list[Hit]:
         hits = []
         if semantic := self._index.semantic_for(sentence):
-            query, nearest = self._index.keywords.query(sentence), dict(semantic.failures_like(sentence, "", scope))
+            query = self._index.keywords.query(sentence)
+            nearest = dict(semantic.failures_like(sentence, "", scope, is_prompt=True))
             for key, shared in query.shared_terms(nearest).items():
                 hits.append(Hit(key, nearest[key] + _PROMPT_EVIDENCE_WEIGHT * query.evidence(shared)))
         hits += self._by_keyword(sentence, "", scope, _PROMPT_KEYWORD_SCALE, all_of_them=not semantic)

@@ -14,19 +14,23 @@ from agentbrain.search.model import Vector
 _AREA_BONUS = 0.10
 # Deep enough that a crowd of near-duplicates does not count as background and hide itself.
 _BACKGROUND_RANK = 40
-_USUAL_BACKGROUND = 0.22
 _USUAL_SIZE = 40
+_SIZE_SLOPE = 0.03
+_MAX_SIZE_PENALTY = 0.04
 
 
-def failure_scores(scan: Scan) -> Vector:
+def failure_scores(scan: Scan, *, is_prompt: bool) -> Vector:
     size = len(scan.keys)
     # An area that holds everything says nothing.
     bonus = _AREA_BONUS * (1 - int(scan.in_area.sum()) / (size + 10))
     scores = np.where(scan.in_area, scan.likeness + bonus, scan.likeness)
     # The more that is stored, and the more of it that is on this topic, the likelier a chance match.
+    # A prompt's threshold starts higher, so it needs less of this, and a small store may lower it.
+    usual_background, least_penalty = (0.26, -0.06) if is_prompt else (0.22, 0.0)
     background = -float(np.partition(-scores, _BACKGROUND_RANK)[_BACKGROUND_RANK]) if size > _BACKGROUND_RANK else 0
-    size_penalty = min(max(0.03 * math.log(max(size, 1) / _USUAL_SIZE), -0.015), 0.04)
-    return scores - max(0, background - _USUAL_BACKGROUND) - size_penalty
+    size_penalty = np.clip(_SIZE_SLOPE * math.log(max(size, 1) / _USUAL_SIZE), least_penalty, _MAX_SIZE_PENALTY)
+    adjusted: Vector = (scores - max(0, background - usual_background) - size_penalty).astype(np.float32)
+    return adjusted
 
 
 def best(scan: Scan, scores: Vector, limit: int) -> list[Hit]:

@@ -27,9 +27,9 @@ class Semantic:
     def encode(self, document: Document) -> bytes:
         return pack(self._meaning.of_document(document))
 
-    def failures_like(self, text: str, area: str, scope: Sequence[str]) -> list[Hit]:
+    def failures_like(self, text: str, area: str, scope: Sequence[str], *, is_prompt: bool = False) -> list[Hit]:
         scan = self._failures.scan(self._meaning.of_query(text), scope, area)
-        return best(scan, failure_scores(scan), _NEAREST_FAILURES)
+        return best(scan, failure_scores(scan, is_prompt=is_prompt), _NEAREST_FAILURES)
 
     def nearest(self, text: str, scope: Sequence[str], among: Sequence[int] | None, also: Sequence[int]) -> list[Hit]:
         """The nearest memories, and the likeness of those in `also`, however far they are."""

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# ./test.sh [--all] [PYTEST ARGUMENTS]: lint, types, layers and tests.
+# --all also installs the real programs that some tests drive, and treats a skipped test as a failure.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+. scripts/venv.sh
+
+CLAUDE_CODE_VERSION=2.1.358
+
+all=""
+if [ "${1:-}" = --all ]; then all=--all; shift; fi
+unset PYTHONDONTWRITEBYTECODE
+export HF_HUB_CACHE="$PWD/.tools/models"
+
+install_python_packages() {
+    local wanted
+    wanted="$PWD $(cat pyproject.toml requirements-dev.txt | cksum)"
+    [ "$(cat .venv/installed 2>/dev/null)" != "$wanted" ] || return 0
+    make_venv .venv
+    .venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt --editable .
+    echo "$wanted" >.venv/installed
+}
+
+fetch_model() {
+    local home status=0
+    home="$(mktemp -d)"
+    AGENT_BRAIN_DIR="$home" .venv/bin/agentbrain model || status=$?
+    rm -r "$home"
+    return "$status"
+}
+
+install_real_programs() {
+    local missing=() pair
+    for pair in npm:npm ip:iproute2 unshare:util-linux; do
+        PATH="$PATH:/usr/sbin:/sbin" command -v "${pair%:*}" >/dev/null || missing+=("${pair#*:}")
+    done
+    if [ ${#missing[@]} -gt 0 ]; then
+        apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+    fi
+    if ! grep -qs "\"version\": \"$CLAUDE_CODE_VERSION\"" .tools/clients/node_modules/@anthropic-ai/claude-code/package.json; then
+        npm install --prefix .tools/clients --ignore-scripts --no-audit --no-fund "@anthropic-ai/claude-code@$CLAUDE_CODE_VERSION"
+    fi
+}
+
+install_python_packages
+fetch_model || [ -z "$all" ]
+[ -z "$all" ] || install_real_programs
+
+.venv/bin/ruff check .
+.venv/bin/ruff format --check .
+.venv/bin/mypy
+.venv/bin/lint-imports --no-logo
+.venv/bin/pytest --numprocesses auto $all "$@"

@@ -1,0 +1,71 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from support import BIN, MODEL_CACHE, Machine
+
+from agentbrain.base.settings import Settings
+from agentbrain.search.model_files import find_model
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("quick")
+
+OUTSIDE_ENVIRONMENT = dict(os.environ)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="run the tests that drive real programs, and skip nothing")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "model: needs the embedding model")
+    config.addinivalue_line("markers", "real_programs: needs what ./test.sh --all installs, or the package index")
+
+
+@pytest.fixture(autouse=True)
+def machine(request, tmp_path, monkeypatch):
+    """An empty environment and a new home, whose name is as awkward as real ones get."""
+    everything = request.config.getoption("--all")
+    if request.node.get_closest_marker("real_programs") and not everything:
+        pytest.skip(f"{request.node.name} runs with ./test.sh --all")
+    home = tmp_path.resolve() / "Zoë's home"
+    home.mkdir()
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("PATH", os.pathsep.join([str(BIN), OUTSIDE_ENVIRONMENT["PATH"]]))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.chdir(home)
+    if request.node.get_closest_marker("model"):
+        monkeypatch.setenv("HF_HUB_CACHE", str(MODEL_CACHE))
+        if not find_model(Settings().embedding_model) and not everything:
+            pytest.skip(f"{request.node.name} needs the model, which could not be downloaded")
+    with Machine(home) as machine:
+        yield machine
+
+
+@pytest.fixture
+def network_settings():
+    """How this machine reaches its package index, for the one test that installs from it."""
+    wanted = ("PIP_", "SSL_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "REQUESTS_CA", "HF_ENDPOINT", "HF_HUB_DISABLE")
+    return {name: value for name, value in OUTSIDE_ENVIRONMENT.items() if name.upper().startswith(wanted)}
+
+
+@pytest.fixture
+def shop(machine) -> Path:
+    return machine.repo("shop")
+
+
+@pytest.fixture
+def connected(machine, shop) -> Path:
+    machine.connect(shop)
+    return shop
+
+
+@pytest.fixture
+def brain(machine, shop):
+    return machine.brain(shop)

@@ -1,0 +1,125 @@
+"""Real Claude Code, driven by a scripted model, with exactly the config that `connect` writes."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import LIMITER, ROOT, git, reject, wait_until
+
+pytestmark = [pytest.mark.real_programs, pytest.mark.model]
+
+DONE = {"text": "Done."}
+
+
+@pytest.fixture
+def claude(machine, tmp_path):
+    """Runs one session, and returns the messages of each request that its model was sent."""
+    [program, *_] = sorted(ROOT.glob(".tools/clients/node_modules/@anthropic-ai/claude-code-*/claude"))
+    env = {"HOME": str(machine.home), "TMPDIR": str(tmp_path), "LANG": "C.UTF-8", "PATH": "/usr/bin:/bin"}
+    isolate = [shutil.which("unshare"), "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+
+    def run(folder, prompt, turns, *flags):
+        command = [str(program), "-p", "--output-format", "json", "--permission-mode", "acceptEdits", *flags, prompt]
+        # The client does not wait long for its MCP server, and a real model takes seconds to answer.
+        turns = [turns[0] | {"sleep": 4}, *turns[1:]] if len(turns) > 1 else turns
+        done = subprocess.run(
+            [*isolate, sys.executable, ROOT / "tests/rig/session.py"],
+            input=json.dumps({"command": command, "folder": str(folder), "env": env, "turns": turns}),
+            env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        result = json.loads(done.stdout)
+        assert (result["code"], result["unused"]) == (0, []), result["stdout"] + result["stderr"]
+        assert not (machine.brain_dir / "faults.log").exists()
+        return [json.dumps(request["messages"], ensure_ascii=False) for request in result["requests"]]
+
+    return run
+
+
+def tool(name, **arguments):
+    return {"tool": name, "args": arguments}
+
+
+def servers_in(folder):
+    def is_there(process):
+        try:
+            return os.readlink(f"/proc/{process}/cwd") == str(folder)
+        except OSError:
+            return False
+
+    return [process for process in os.listdir("/proc") if process.isdigit() and is_there(process)]
+
+
+def test_a_rejection_reaches_a_later_session_that_words_the_task_differently(machine, shop, claude):
+    machine.cli(shop, "connect")
+    edit = tool("Edit", file_path=str(shop / "app.py"), old_string="x = 1", new_string="x = 2")
+    decide = tool("mcp__agent-brain__log_decision", action=LIMITER["action"], area="auth", files_touched=["app.py"])
+
+    monday = claude(
+        shop, "Add rate limiting to /login", [tool("Read", file_path=str(shop / "app.py")), edit, decide, edit, DONE]
+    )
+
+    assert "Code edits are held" in monday[0]
+    assert "Agent Brain held this edit" in monday[2]
+    assert "Logged dec_" in monday[3]
+    assert (shop / "app.py").read_text() == "x = 2\n"
+    assert git(shop, "status", "--porcelain") == "M app.py"
+
+    [decision] = machine.json(shop, "query-decisions")["decisions"]
+    verdict = tool(
+        "mcp__agent-brain__log_outcome", decision_id=decision["id"], outcome="rejected", reason=LIMITER["reason"]
+    )
+    assert "is rejected" in claude(shop, "Review the change", [verdict, DONE])[1]
+
+    friday = claude(shop, "People are hammering signup. Throttle repeated attempts from one address.", [DONE])
+    assert LIMITER["reason"] in friday[0]
+    assert LIMITER["reason"] not in claude(shop, "Update the copyright year in the footer", [DONE])[0]
+    wait_until(lambda: not servers_in(shop))
+
+
+def test_a_subagent_is_briefed_warned_and_known_as_itself(machine, shop, claude):
+    machine.cli(shop, "connect")
+    rejected = reject(machine.brain(shop))
+    task = "Add rate limiting to the signup endpoint"
+    delegate = tool("Agent", subagent_type="general-purpose", description="limit", prompt=task, run_in_background=False)
+    decide = tool("mcp__agent-brain__log_decision", action="Use a sliding window in Redis")
+    write = tool("Write", file_path=str(shop / "limiter.py"), content="window = 60\n")
+
+    requests = claude(shop, "Do the next ticket", [delegate, decide, write, DONE, DONE])
+
+    assert rejected.id not in requests[0]
+    assert rejected.id in requests[1] and "pre_check before choosing" in requests[1]
+    assert (shop / "limiter.py").exists()
+    actor = machine.brain(shop)._workspace.database.value("SELECT actor FROM events ORDER BY seq DESC")
+    assert json.loads(actor)["subagent"]
+
+
+def test_warnings_come_back_after_a_real_compaction(machine, shop, claude):
+    machine.cli(shop, "connect", "--global")
+    rejected = reject(machine.brain(shop))
+    assert rejected.id in claude(shop, "Add rate limiting to the signup endpoint", [DONE])[0]
+
+    claude(shop, "/compact", [{"text": "<summary>Nothing of note.</summary>"}], "--continue")
+    [after] = claude(shop, "carry on", [DONE], "--continue")
+
+    assert "Nothing of note" in after
+    assert after.count(rejected.id) == 1
+
+
+def test_a_worktree_has_the_gate_the_tools_and_the_notes(machine, shop, claude):
+    machine.cli(shop, "connect")
+    rejected = reject(machine.brain(shop), files_touched=["limiter.py"])
+    worktree = machine.home / "feature"
+    git(shop, "worktree", "add", "-q", str(worktree))
+    write = tool("Write", file_path=str(worktree / "limiter.py"), content="window = 60\n")
+    decide = tool("mcp__agent-brain__log_decision", action="Rename the window constant")
+
+    requests = claude(worktree, "go on", [write, decide, write, DONE])
+
+    assert "held this edit" in requests[1] and rejected.id in requests[1]
+    assert (worktree / "limiter.py").exists()
