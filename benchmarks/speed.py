@@ -78,9 +78,8 @@ class Bench:
             if brain.import_store(self.home).decisions:
                 imported = time.perf_counter()
                 brain.work()
-                print(
-                    f"{size:,}: imported in {imported - started:.0f} s, embedded in {time.perf_counter() - imported:.0f} s"
-                )
+                embedding = time.perf_counter() - imported
+                print(f"{size:,}: imported in {imported - started:.0f} s, embedded in {embedding:.0f} s")
 
     def run(self, command: list[Any], payload: object = None) -> float:
         started = time.perf_counter()

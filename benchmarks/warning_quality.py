@@ -139,7 +139,8 @@ def recall_table(files: list[Path], keyword_only: bool) -> None:
             for query in (query for query in of_type(rows, "query") if query["relevant"]):
                 found = [labels[memory.id] in query["relevant"] for memory in brain.memories.recall(query["text"])]
                 ranks[path.stem].append(found.index(True) if any(found) else 99)
-    for name, found in (ranks | {"all": [rank for found in ranks.values() for rank in found]}).items():
+    ranks["all"] = [rank for of_file in ranks.values() for rank in of_file]
+    for name, found in ranks.items():
         print(f"| {name} | {len(found)} |", " | ".join(percent([r < k for r in found]) for k in (1, 5, 10)), "|")
 
 

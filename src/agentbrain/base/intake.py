@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from agentbrain.base.budget import clip
@@ -24,7 +25,7 @@ _HIDDEN = re.compile(
 
 def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (), depth: int = 0) -> Any:
     """A JSON value made fit to store. `field` names it, which chooses its cap."""
-    if isinstance(value, str):
+    if isinstance(value, str) and value:
         cap = CAPS.get(field, DEFAULT_CAP)
         text = _HIDDEN.sub("", "\n".join(value.strip()[: cap + _OVERSCAN].splitlines()))
         return clip(redact(unicodedata.normalize("NFC", text), patterns).strip(), cap)
@@ -32,10 +33,15 @@ def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (),
         return None
     if isinstance(value, dict):
         items = list(value.items())[:MAX_ITEMS]
-        return {clean(key, "name", patterns): clean(item, key, patterns, depth + 1) for key, item in items}
+        return {_clean_key(key, tuple(patterns)): clean(item, key, patterns, depth + 1) for key, item in items}
     if isinstance(value, list | tuple):
         return [clean(item, field, patterns, depth + 1) for item in value[:MAX_ITEMS]]
     return value
+
+
+@lru_cache(maxsize=256)
+def _clean_key(key: str, patterns: Sequence[re.Pattern[str]]) -> str:
+    return str(clean(key, "name", patterns))
 
 
 def both_ends(prompt: str, patterns: Sequence[re.Pattern[str]] = ()) -> str:
@@ -48,8 +54,12 @@ def both_ends(prompt: str, patterns: Sequence[re.Pattern[str]] = ()) -> str:
 
 
 def label(text: str) -> str:
-    """An area or an agent's name in the form in which they are compared."""
-    return " ".join(clean(text, "name").split()).casefold()
+    """A caller's area or agent name as it would be stored and compared."""
+    return comparable(clean(text, "name"))
+
+
+def comparable(stored: str) -> str:
+    return " ".join(stored.split()).casefold()
 
 
 def required(text: str, field: str) -> str:

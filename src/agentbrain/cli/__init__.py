@@ -3,7 +3,10 @@
 import io
 import sys
 
+import typer
+
 from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.cli.app import app
 
 
 def main() -> None:
@@ -11,10 +14,16 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A console that cannot show a character must not fail on it.
             stream.reconfigure(errors="backslashreplace")
-    from agentbrain.cli.app import app
-
     try:
-        app(prog_name="agentbrain")
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="agentbrain", standalone_mode=False))
+    except typer.Abort:
+        sys.exit(1)
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} Add --help to see the usage.", error.exit_code)
     except (BrainError, OSError) as error:
-        print(f"agentbrain: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+
+
+def _fail(message: str, code: int) -> None:
+    print("agentbrain:", *message.splitlines(), file=sys.stderr)
+    sys.exit(code)

@@ -8,7 +8,7 @@ import typer
 
 from agentbrain.cli import decisions, memories, projects, setup, team, upkeep
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Set up": [setup.connect, setup.disconnect, setup.doctor, setup.config, setup.model, upkeep.import_],

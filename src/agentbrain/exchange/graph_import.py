@@ -12,13 +12,12 @@ from agentbrain.base import clock
 from agentbrain.base.actor import Actor
 from agentbrain.base.checkout import Checkout
 from agentbrain.base.errors import NotFoundError
-from agentbrain.base.ids import content_id
+from agentbrain.base.ids import content_id, digest
 from agentbrain.base.intake import clean, label
 from agentbrain.base.settings import RULES, Settings, load_settings
 from agentbrain.base.wording import word
 from agentbrain.exchange.graph_files import JOURNAL, SNAPSHOT, holds_graph, read_graph
 from agentbrain.memory.anchors import project_path
-from agentbrain.memory.decisions import DEFAULT_AREA
 from agentbrain.memory.folding import DECIDED, JUDGED, NOTED, REVIEWED
 from agentbrain.memory.records import OUTCOMES, PENDING, SEVERITIES
 from agentbrain.store.log import TOMBSTONE
@@ -69,7 +68,7 @@ class _Import:
         nodes = [(id, node) for id, node in self._graph.nodes.items() if node.get("type") != "code_ref"]
         nodes.sort(key=lambda item: item[1].get("type") != "decision")
         for start in range(0, len(nodes), _BATCH):
-            with self._workspace.database.transaction():
+            with self._workspace.log.batch():
                 for id, node in nodes[start : start + _BATCH]:
                     self._add(id, node)
             progress(min(start + _BATCH, len(nodes)), len(nodes))
@@ -101,7 +100,7 @@ class _Import:
         else:
             linked = [target.removeprefix("code:") for target in self._targets[id, "touches"]]
             body = {
-                "area": label(_text(node, "area")) or DEFAULT_AREA,
+                "area": _text(node, "area"),
                 "action": _text(node, "action"),
                 "reasoning": _text(node, "reasoning"),
                 "files": [project_path(file, checkout, self._workspace.folder) for file in _texts(node, "files")],
@@ -120,7 +119,7 @@ class _Import:
             return
         if outcome not in OUTCOMES:
             self._report.problems.append(f"{stream} has the unknown outcome {word(outcome)}; it is kept as revised.")
-            outcome, reason = "revised", f"{outcome}: {reason}"
+            outcome, reason = "revised", f"{_text(node, 'outcome')}: {reason}"
         time = self._time(stream, node, "outcome_timestamp") if node.get("outcome_timestamp") else decided
         body = {"outcome": outcome, "reason": reason}
         self._report.outcomes += self._append_once(stream, JUDGED, project, _actor(node, "outcome_by"), body, time)
@@ -177,7 +176,7 @@ class _Import:
 def _actor(node: dict[str, Any], field: str) -> Actor:
     """The source knew its actors only by name, so each name stands for a session."""
     name = _text(node, field) or "unknown"
-    return Actor("import", session=label(name), name=name)
+    return Actor("import", session=digest(name.casefold()), name=name)
 
 
 def _text(node: dict[str, Any], name: str) -> str:

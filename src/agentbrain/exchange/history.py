@@ -36,7 +36,7 @@ class History:
         for commit in self._commits:
             for target in self._targets(commit):
                 if not self._undoes(target):
-                    subject = messages.core_subject(target.subject)
+                    subject = messages.core_subject(messages.title(target))
                     yield commit, target._replace(subject=subject, files=target.files or commit.files)
 
     def applied_again(self, undone: Undone) -> Commit | None:

@@ -23,6 +23,12 @@ def reverted_subject(subject: str) -> str:
     return (match[1] or match[3]) if match else ""
 
 
+def title(commit: Commit) -> str:
+    """GitHub and GitLab put a merged request's title in the body, under a subject that says nothing."""
+    is_merge = commit.subject.startswith(("Merge pull request ", "Merge branch "))
+    return (commit.body.partition("\n")[0] if is_merge else "") or commit.subject
+
+
 def core_subject(subject: str) -> str:
     """A subject without the Revert "…" and Reapply "…" that were wrapped around it."""
     again = _REAPPLY_SUBJECT.fullmatch(subject)

@@ -9,10 +9,9 @@ from agentbrain.base.actor import Actor
 from agentbrain.base.checkout import Checkout
 from agentbrain.base.git import Commit
 from agentbrain.base.ids import content_id
-from agentbrain.base.intake import MAX_ITEMS, label
+from agentbrain.base.intake import MAX_ITEMS
 from agentbrain.exchange import revert_messages as messages
 from agentbrain.exchange.history import History, Undone
-from agentbrain.memory.decisions import DEFAULT_AREA
 from agentbrain.memory.folding import DECIDED, JUDGED
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import Decision
@@ -78,7 +77,7 @@ class Reverts:
         }
         reason = messages.stated_reason(revert.subject, revert.body) or f"Reverted in {revert.sha[:10]}"
         log = self._workspace.log
-        with self._workspace.database.transaction():
+        with log.batch():
             if log.has(id):
                 return False
             log.append(id, DECIDED, project, _actor(original), body, original.time)
@@ -107,6 +106,6 @@ def _actor(commit: Commit) -> Actor:
 def _area(commit: Commit) -> str:
     """The scope of a conventional commit, or else the first telling folder of its first file."""
     if scope := re.match(r"\w+\(([\w ./-]+)\)!?:", commit.subject):
-        return label(scope[1])
+        return scope[1]
     folders = commit.files[0].split("/")[:-1] if commit.files else []
-    return label(next((folder for folder in folders if folder not in _PLAIN_FOLDERS), DEFAULT_AREA))
+    return next((folder for folder in folders if folder not in _PLAIN_FOLDERS), "")

@@ -27,6 +27,7 @@ class ConfigFile:
             raise self._invalid(error) from error
         self._unedited = self.json.text
         self._is_ours_alone = False
+        self._as_found: str | None = None
 
     def hook_commands(self) -> Iterator[tuple[JsonPath, str]]:
         """Every hook's place and command, the last first, so that removing one does not move the next."""
@@ -69,9 +70,8 @@ class ConfigFile:
             elif displaced and self.ours(entry):
                 self.json.replace_source(entry.path, displaced)
         if self.json.get(()) == {}:
-            before = self._ledger.take("empty", self.path)
-            self._is_ours_alone = before is None
-            self.json.text = self.json.text if before is None else before
+            self._as_found = self._ledger.take("empty", self.path)
+            self._is_ours_alone = self._as_found is None
 
     @property
     def is_changed(self) -> bool:
@@ -84,7 +84,7 @@ class ConfigFile:
                 with suppress(OSError):
                     os.rmdir(os.path.dirname(self.path))
         else:
-            write_atomically(self.path, self.json.text)
+            write_atomically(self.path, self.json.text if self._as_found is None else self._as_found)
 
     def _has_any(self, entries: Sequence[Entry]) -> bool:
         # A permission has no mark of ours, so only the other entries show that we have been here.

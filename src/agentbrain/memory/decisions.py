@@ -17,8 +17,6 @@ from agentbrain.search.terms import wording
 from agentbrain.store.directory import GLOBAL, IN_SCOPE
 from agentbrain.store.workspace import Workspace
 
-DEFAULT_AREA = "general"
-
 _NEWEST_FIRST = "created DESC, key DESC"
 
 
@@ -54,7 +52,7 @@ class Decisions:
         is_global = one_of(scope, ("project", "global"), "scope") == "global"
         project = GLOBAL if is_global else self._workspace.projects.for_writing(repo)
         body = {
-            "area": label(area) or DEFAULT_AREA,
+            "area": area,
             "action": action,
             "reasoning": reasoning,
             "files": self._paths(self._items(files_touched, "files_touched"), project),
@@ -62,7 +60,7 @@ class Decisions:
             "plan_file": self._paths([plan_file], project)[0] if plan_file.strip() else None,
         }
         id, actor, log = new_id("dec"), self._workspace.actor, self._workspace.log
-        with self._workspace.database.transaction():
+        with log.batch():
             if verdict is None:
                 log.append(id, DECIDED, project, actor.called(agent), body)
             elif known := self._same_failure(project, action, verdict):
@@ -71,7 +69,7 @@ class Decisions:
             else:
                 log.append(id, DECIDED, project, actor.called(agent), body | {"in_hindsight": True})
                 log.append(id, JUDGED, project, actor.called(outcome_by or agent), verdict)
-            return self.get(id)
+        return self.get(id)
 
     def log_outcome(
         self,

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
+from agentbrain.base.intake import comparable
 from agentbrain.memory.records import FAILURES, Decision, Feedback, Note, Outcome
 from agentbrain.store.log import Event
 
@@ -13,6 +14,8 @@ JUDGED = "decision.outcome"
 REVIEWED = "decision.feedback"
 NOTED = "note.written"
 MUTED = "memory.muted"
+
+DEFAULT_AREA = "general"
 
 _MAX_CUES = 8
 
@@ -32,7 +35,7 @@ def fold(events: Sequence[Event]) -> Decision | Note | None:
     body = first.body
     decision = Decision(
         *common,
-        area=body["area"],
+        area=comparable(body["area"]) or DEFAULT_AREA,
         action=body["action"],
         reasoning=body["reasoning"],
         files=body.get("files", []),

@@ -5,7 +5,7 @@ from typing import Any
 
 from agentbrain.base.clock import from_iso
 from agentbrain.base.ids import digest
-from agentbrain.base.intake import label
+from agentbrain.base.intake import comparable
 from agentbrain.memory.anchors import path_segments, symbol_segments
 from agentbrain.memory.folding import first_event, fold
 from agentbrain.memory.lines import full_line
@@ -75,7 +75,7 @@ def _columns(memory: Decision | Note, first: Event, document: Document) -> dict[
         "kind": "note",
         "project": memory.project,
         "area": "",
-        "agent": label(memory.agent),
+        "agent": comparable(memory.agent),
         "origin": memory.origin,
         "status": "",
         "warns": False,

@@ -1,6 +1,7 @@
 """Scoring stored failures against a plan or a prompt. Meaning and keywords score on one scale."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 
@@ -14,9 +15,10 @@ _DOMAIN_TERM_BONUS = 0.06
 _MAX_DOMAIN_TERMS = 3
 _KEYWORD_AREA_BONUS = 0.3
 # These put the point at which keywords alone are convincing on each default threshold.
-_PLAN_KEYWORD_SCALE = 0.42
+_PLAN_KEYWORD_SCALE = 0.41
 _PROMPT_KEYWORD_SCALE = 0.46
 _PROMPT_EVIDENCE_WEIGHT = 0.1
+_SENTENCE_PENALTY = 0.03
 _SENTENCES_AT_EACH_END = 6
 
 
@@ -33,7 +35,11 @@ class FailureSearch:
 
     def like_prompt(self, prompt: str, scope: Sequence[str]) -> list[Hit]:
         """A prompt is mostly talk, so each sentence is tried alone, and shared words must back its meaning."""
-        return ranked(hit for sentence in _sentences(prompt) for hit in self._like_sentence(sentence, scope))
+        sentences = _sentences(prompt)
+        # Each further sentence is one more chance of a match that means nothing.
+        penalty = _SENTENCE_PENALTY * math.log(max(len(sentences), 1))
+        hits = (hit for sentence in sentences for hit in self._like_sentence(sentence, scope))
+        return ranked(Hit(key, score - penalty) for key, score in hits)
 
     def _like_sentence(self, sentence: str, scope: Sequence[str]) -> list[Hit]:
         hits = []

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
 from agentbrain.base import clock
@@ -44,6 +45,7 @@ class Log:
         self._database = database
         self._patterns_of = patterns_of
         self._replica = database.meta("replica")
+        self._changed: dict[str, None] | None = None
         self.views: list[View] = []
 
     def append(
@@ -52,7 +54,7 @@ class Log:
         """Write one new event. This is the only way in for text, so it is cleaned here."""
         patterns = self._patterns_of(project)
         actor, body = Actor(*clean(actor, "name", patterns)), clean(body, "", patterns)
-        with self._database.transaction():
+        with self.batch():
             tick = self._database.value("SELECT coalesce(max(clock), 0) + 1 FROM events WHERE stream = ?", (stream,))
             when = clock.now() if time is None else time
             event = Event(new_id("evt"), stream, type, EVENT_VERSION, project, actor, self._replica, tick, when, body)
@@ -60,9 +62,23 @@ class Log:
 
     def merge(self, events: Iterable[Event]) -> None:
         """Add finished events. Their order and their repetition make no difference to the result."""
-        with self._database.transaction():
-            for stream in dict.fromkeys(event.stream for event in events if self._insert(event)):
-                self._fold(stream)
+        with self.batch() as changed:
+            changed.update(dict.fromkeys(event.stream for event in events if self._insert(event)))
+
+    @contextmanager
+    def batch(self) -> Iterator[dict[str, None]]:
+        """One transaction, at whose end each stream that changed is folded once."""
+        if self._changed is not None:
+            yield self._changed
+            return
+        self._changed = {}
+        try:
+            with self._database.transaction():
+                yield self._changed
+                for stream in self._changed:
+                    self._fold(stream)
+        finally:
+            self._changed = None
 
     def read(self, stream: str) -> list[Event]:
         """A stream's events in the order in which they fold, less any of a version that we do not know."""

@@ -22,6 +22,7 @@ def open_store(home: str) -> Database:
             raise StoreError(f"{path} is missing but its -wal file is there. Restore the store, or remove that file.")
         _create(home, path)
     database = Database(path)
+    database.run("PRAGMA cache_size = -16000")
     migrate(database, migrations())
     return database
 

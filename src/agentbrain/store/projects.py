@@ -126,10 +126,11 @@ class Projects:
 
     def checkout_of(self, project: str) -> Checkout | None:
         """Where a project's files are, preferring the working folder."""
-        if project in (GLOBAL, *self._workspace.directory.family(self._current_id())):
-            return self._workspace.checkout
-        folders = filter(os.path.isdir, self._workspace.directory.folders(project))
-        return next(map(find_checkout, folders), None)
+        directory, here = self._workspace.directory, self._workspace.checkout
+        folders = [folder for member in directory.family(project) for folder in directory.folders(member)]
+        if project == GLOBAL or (here and here.main in folders):
+            return here
+        return next(map(find_checkout, filter(os.path.isdir, folders)), None)
 
     def redact_patterns(self, project: str) -> list[re.Pattern[str]]:
         checkout = self.checkout_of(project)
