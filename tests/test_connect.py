@@ -87,6 +87,7 @@ def test_what_others_add_while_connected_survives_disconnect(machine, connected)
 
     expected = {"hooks": {"SessionStart": [{"hooks": THEIR_HOOK["hooks"]}]}, "permissions": {"allow": ["Bash(ls)"]}}
     assert read(local(connected)) == expected
+    assert git(connected, "status", "--porcelain") == ""
 
 
 def test_two_projects_come_and_go_independently(machine, shop):
@@ -185,3 +186,36 @@ def test_removing_what_was_added_to_json_restores_its_text(items, value, indent,
     document.remove(["outer", "list", len(items)])
     document.remove(["outer", "map", "new"])
     assert document.text == text
+
+
+def test_projects_connected_at_the_same_time_all_are(machine):
+    folders = [machine.repo(f"repo{number}") for number in range(5)]
+    racers = [subprocess.Popen(["agentbrain", "connect"], cwd=folder, stdout=subprocess.DEVNULL) for folder in folders]
+    assert [racer.wait() for racer in racers] == [0] * 5
+    assert sorted(read(machine.home / ".claude.json")["projects"]) == list(map(str, folders))
+
+
+def test_a_dotfiles_repository_does_not_make_the_home_folder_a_project(machine):
+    git(machine.home, "init", "-q")
+    one, other = (write(machine.home / name / "app.py", "").parent for name in ("one", "other"))
+    machine.connect(one)
+    assert (machine.edit(one).code, machine.edit(other).code) == (2, 0)
+
+
+def test_worktrees_of_a_bare_repository_are_pointed_to_global(machine, shop):
+    git(machine.home, "clone", "-q", "--bare", "shop", "bare.git")
+    git(machine.home / "bare.git", "worktree", "add", "-q", "../tree", "main")
+    assert "--global" in machine.cli(machine.home / "tree", "connect", code=1).stderr
+    machine.cli(machine.home / "tree", "connect", "--global")
+    assert machine.edit(machine.home / "tree").code == 2
+
+
+def test_nothing_is_left_of_a_moved_project_or_of_others_connected_globally(machine, connected):
+    moved, web = connected.rename(machine.home / "moved"), machine.repo("web")
+    machine.connect(moved)
+    machine.connect(web, everywhere=True)
+
+    machine.cli(moved, "disconnect")
+    machine.cli(machine.home, "disconnect", "--global")
+
+    assert not [path for path in everything(machine) if path.name.startswith((".claude", ".agentbrain"))]

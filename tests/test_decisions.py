@@ -48,21 +48,21 @@ def test_an_unknown_id_is_an_error(brain):
         ("author", "", "dev", False),
         ("author", "", "lead", False),
         ("later", "", "DEV", False),
+        ("later", "", "", False),
         ("reviewer", "", "lead", True),
         ("author", "sub1", "qa", True),
         (None, "", "dev", True),
     ],
-    ids=["author", "author renamed", "author later", "reviewer", "subagent", "user"],
+    ids=["author", "author renamed", "author later", "unnamed", "reviewer", "subagent", "user"],
 )
-@pytest.mark.parametrize("outcome", ["accepted", "revised"])
-def test_only_another_party_or_the_user_lifts_a_rejection(machine, shop, session, subagent, name, lifts, outcome):
+def test_only_another_party_or_the_user_lifts_a_rejection(machine, shop, session, subagent, name, lifts):
     id = machine.brain(shop, "author").decisions.log("Use a dict", agent="dev").id
     machine.brain(shop, "reviewer").decisions.log_outcome(id, "rejected", outcome_by="lead", reason="Not shared")
 
     brain = machine.brain(shop, session, subagent)
-    decision = brain.decisions.log_outcome(id, outcome, outcome_by=name)
+    decision = brain.decisions.log_outcome(id, "accepted", outcome_by=name)
 
-    assert decision.outcome == (outcome if lifts else "rejected")
+    assert decision.outcome == ("accepted" if lifts else "rejected")
     assert [entry.counted for entry in decision.outcomes] == [True, lifts]
     assert brain.warnings.pre_check("Use a dict").status == ("CLEAR" if lifts else "WARNING")
 
@@ -83,8 +83,21 @@ def test_an_agent_can_take_back_a_rejection_that_it_relayed(machine, shop):
     assert agent.decisions.log_outcome(id, "accepted", outcome_by="user").outcome == "accepted"
 
 
-def test_no_agent_lifts_the_users_own_rejection(machine, shop, brain):
+def test_an_agent_that_moves_on_does_not_lift_a_rejection(machine, shop):
+    id = reject(machine.brain(shop, "s1"), agent="dev", outcome_by="user").id
+    assert machine.brain(shop, "s2").decisions.log_outcome(id, "revised", outcome_by="qa").outcome == "rejected"
+
+
+def test_an_author_can_report_that_its_own_failure_is_fixed(machine, shop):
+    decisions = machine.brain(shop, "s1").decisions
+    id = decisions.log("Use a dict", outcome="failed", reason="The tests fail").id
+    assert decisions.log_outcome(id, "accepted", reason="They pass now").outcome == "accepted"
+
+
+def test_no_agent_lifts_mutes_or_forgets_the_users_own_rejection(machine, shop, brain):
     id = reject(brain).id
+    for command in ("mute", "forget"):
+        assert "own terminal" in machine.cli(shop, command, id, code=1, env={"CLAUDE_CODE_SESSION_ID": "s2"}).stderr
     assert machine.brain(shop, "s2").decisions.log_outcome(id, "accepted", outcome_by="user").outcome == "rejected"
 
 
@@ -116,6 +129,7 @@ def test_recording_a_warning_again_adds_nothing(machine, shop, brain):
         heard = agent.warnings.pre_check(LIMITER["action"]).matches[0].decision
         reject(agent, heard.action, reason=heard.outcome_reason)
     assert brain.memories.stats().decisions == 1
+    assert reject(brain, files_touched=["app.py"]).files == ["app.py"]
 
 
 def test_queries_filter_rank_and_count_what_they_leave_out(brain):

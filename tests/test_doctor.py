@@ -61,6 +61,12 @@ def test_settings_agents_and_config_are_checked(machine, connected):
     assert "Setting team must be" in found["config"]
 
 
+def test_a_narrowed_matcher_and_a_broken_project_file_fail(machine, connected):
+    replace_in(connected / ".claude/settings.local.json", "Edit|Write", "Bash")
+    write(connected / ".agentbrain/project.json", {"redactPatterns": ["("]})
+    assert failures(machine, connected).keys() == {"claude-code hooks", "project.json"}
+
+
 def test_past_hook_failures_are_reported(machine, connected):
     subprocess.run([BIN / "agentbrain-hook", "claude-code"], input=b"torn", check=True)
     assert "WARN  past failures: 1 failure" in machine.cli(connected, "doctor").stdout

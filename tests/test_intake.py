@@ -25,6 +25,11 @@ SECRETS = [
     f"aws_secret_access_key = {NOISE}",
     f"the password is {NOISE}",
     f"--api-key {NOISE}",
+    *(f"{name}={NOISE}" for name in ("STRIPE_KEY", "API_KEY_V2", "SECRET_KEY_PROD", "https://a.example/?v=1&sig")),
+    *(form.format(NOISE[:12]) for form in ("curl -u admin:{}", "mysql -u root -p{}", "WITH PASSWORD '{}'")),
+    *(form.format(NOISE[:12]) for form in ("<password>{}</password>", '\\"password\\": \\"{}\\"', "PASSWORD=a,{}")),
+    f"redis://u:pa/{NOISE}@host/0",
+    f"Cookie: sessionid={NOISE}",
     f"-----BEGIN RSA PRIVATE KEY-----\n{NOISE}\n-----END RSA PRIVATE KEY-----",
 ]
 
@@ -40,6 +45,10 @@ def test_a_secret_is_redacted_and_its_surroundings_stay(secret):
     "text",
     [
         "Store the token in a cookie; the password is hashed with argon2id",
+        "The password is argon2id hashed and the token is base64-encoded",
+        "Set credentials: 'include' and id-token: 'write' on primary_key=True, cache_key=user_42",
+        "Call login(password=password) with pad_token=tokenizer.eos_token, secret = load()",
+        "Open http://localhost:3000?email=a@b.com",
         "token: expired, so call refresh_token()",
         "Set max_tokens=4096 and PASSWORD=$DB_PASSWORD",
         "Use task-runner-with-a-very-long-name and sk-learn-compatible-estimators",
@@ -48,6 +57,12 @@ def test_a_secret_is_redacted_and_its_surroundings_stay(secret):
 )
 def test_talk_about_secrets_is_left_alone(text):
     assert clean(text) == text
+
+
+@pytest.mark.parametrize("text", ["PASSWORD = letmein", "password=letmein", "api_key: 'letmein'", "passwd is letmein1"])
+def test_a_labelled_password_need_not_look_random_and_the_caller_is_told(brain, text):
+    assert "letmein" not in brain.decisions.log(text).action
+    assert "looked like a secret" in brain.take_notices()[0]
 
 
 def test_a_secret_is_not_split_by_the_cap_or_hidden_by_invisible_characters():

@@ -136,3 +136,18 @@ def test_stats_count_one_project_inside_it_and_all_outside(machine, shop, brain)
 
     assert machine.json(shop, "stats")["decisions"] == 1
     assert machine.json(machine.home, "stats")["repos"] == ["shop", "web"]
+
+
+def test_a_connected_project_copied_as_a_template_parts_from_it(machine, connected, warns):
+    reject(machine.brain(connected))
+    copy = shutil.copytree(connected, machine.home / "copy", ignore=shutil.ignore_patterns(".git"))
+    git(copy, "init", "-q")
+    commit(copy, "A new start", {})
+    assert warns(connected) and not warns(copy)
+
+
+def test_a_submodule_and_a_named_folder_are_part_of_the_connected_project(machine, connected, warns):
+    git(connected, "-c", "protocol.file.allow=always", "submodule", "add", "-q", str(machine.repo("lib")), "vendor/lib")
+    rejected = reject(machine.brain(connected), files_touched=["vendor/"])
+    assert warns(connected / "vendor/lib")
+    assert rejected.id in machine.edit(connected, "vendor/lib/app.py").refusal

@@ -49,8 +49,12 @@ def test_connect_learns_a_revert_with_its_files_and_reason_once(machine, shop, c
         (f"revert: {SUBJECT}\n\nIt leaks", "It leaks"),
         (f'Revert "{SUBJECT}"\n\nThis reverts commit {"ab" * 20}.', "Reverted in "),
         (None, "Reverted in "),
+        ("Revert {sha}: breaks on decimals", "breaks on decimals"),
+        ("Undo the cache\n\nReverts {sha} because it leaks", "Undo the cache. because it leaks"),
+        (f'[SHOP-1] Revert "{SUBJECT}" (#13)', "Reverted in "),
+        ("# *** SAY WHY ***\n\nThis reverts commit {sha} (feat: x, 2026-01-01).", "Reverted in "),
     ],
-    ids=["own subject", "squashed", "conventional", "rebased away", "no reason"],
+    ids=["own subject", "squashed", "conventional", "rebased away", "no reason", "sha", "prose", "ticket", "reference"],
 )
 def test_reverts_are_read_as_people_write_them(machine, shop, change, message, reason):
     revert(shop, change, message)
@@ -94,9 +98,10 @@ def test_other_work_on_the_file_and_switching_branches_leave_the_failure(machine
         assert len(failures(machine, connected)) == 1
 
 
-def test_a_reverted_merge_is_learned(machine, shop):
+@pytest.mark.parametrize("message", ["Merge pull request #7 from team/x\n\nCache prices in memory", "Merge branch 'x'"])
+def test_a_reverted_merge_is_learned(machine, shop, message):
     git(shop, "checkout", "-qb", "feature")
-    commit(shop, "Add a cache", {"cache.py": "x = {}\n"})
+    commit(shop, "Add a cache" if "#7" in message else "Cache prices in memory", {"cache.py": "x = {}\n"})
     git(shop, "checkout", "-q", "main")
     git(
         shop,
@@ -132,5 +137,40 @@ def test_a_forgotten_revert_is_not_learned_again(machine, shop, brain, change):
 
 def test_an_empty_repository_and_talk_of_reverting_teach_nothing(machine, shop, brain):
     commit(shop, "Revert to the default theme on logout", {"theme.py": ""})
+    commit(shop, "revert: the button is blue again", {"button.py": ""})
     git(machine.home, "init", "-q", "empty")
     assert brain.reverts.learn() == machine.brain(machine.home / "empty").reverts.learn() == []
+
+
+def test_trying_a_change_again_on_a_branch_lifts_nothing_until_it_is_merged(machine, connected, change):
+    revert(connected, change)
+    assert len(failures(machine, connected)) == 1
+    git(connected, "checkout", "-qb", "try")
+    git(connected, "cherry-pick", change)
+    assert len(failures(machine, connected)) == 1
+
+    git(connected, "checkout", "-q", "main")
+    git(connected, "merge", "-q", "try")
+    assert failures(machine, connected) == []
+
+
+def test_a_revert_on_a_branch_is_learned_and_an_amended_reason_follows(machine, connected, change):
+    git(connected, "checkout", "-qb", "feature")
+    revert(connected, change)
+    assert len(failures(machine, connected)) == 1
+    git(connected, "commit", "-q", "--amend", "-m", f"It leaks\n\nThis reverts commit {change}.")
+    assert [decision.outcome_reason for decision in failures(machine, connected)] == ["It leaks"]
+
+
+def test_one_commit_can_revert_several_and_a_binary_change_can_come_back(machine, shop, brain, change):
+    logo = commit(shop, "New logo", {"logo.png": b"\0new"})
+    git(shop, "revert", "--no-commit", logo, change)
+    git(shop, "commit", "-qm", f"Back out\n\nThis reverts commits {logo[:9]} and {change[:9]}.")
+    git(shop, "cherry-pick", logo)
+    assert [decision.action for decision in brain.reverts.learn()] == [SUBJECT]
+
+
+def test_a_vague_subject_warns_at_its_file_but_not_at_prompts(machine, connected):
+    revert(connected, commit(connected, "fix flaky tests", {"app.py": "x = 2\n"}))
+    assert machine.prompt(connected, "please fix the flaky tests again") == ""
+    assert "fix flaky tests" in machine.edit(connected).refusal

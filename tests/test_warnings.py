@@ -176,6 +176,12 @@ def test_two_strikes_escalate_only_that_agent_in_that_area_and_they_age_out(mach
     assert (check.status, check.standing.level, check.escalate) == ("WARNING", "normal", False)
 
 
+def test_work_filed_under_no_area_earns_strikes_too(brain):
+    for action in ("First try", "Second try"):
+        reject(brain, action, area="")
+    assert brain.warnings.pre_check("Next").escalate
+
+
 def test_a_plan_is_pointed_to_until_it_is_rejected(machine, shop, brain):
     old = brain.decisions.log("Design payments", area="payments", plan_file="docs/old.md", outcome="accepted")
     new = brain.decisions.log("Redesign payments", area="payments", plan_file="docs/new.md", agent="lead")

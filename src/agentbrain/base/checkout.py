@@ -37,6 +37,16 @@ class Checkout(NamedTuple):
 
 
 def find_checkout(path: str) -> Checkout | None:
+    """The checkout whose project a path belongs to. A submodule that is not connected is part of one that is."""
+    nearest = nearest_checkout(path)
+    if nearest and f"{os.sep}modules{os.sep}" in nearest.git_dir and not nearest.connected_project():
+        outer = find_checkout(os.path.dirname(nearest.root))
+        if outer and outer.git_dir and nearest.git_dir.startswith(outer.git_dir) and outer.connected_project():
+            return outer
+    return nearest
+
+
+def nearest_checkout(path: str) -> Checkout | None:
     """The nearest git working tree or connected folder at or above a path, which need not exist."""
     folder = os.path.realpath(path)
     while True:

@@ -27,6 +27,15 @@ def head(folder: str) -> str:
     return _run(folder, "rev-parse", "--quiet", "--verify", "HEAD", allowed=1).strip()
 
 
+def trunk(folder: str) -> str:
+    """The newest commit of the local default branch, or nothing if there is no telling which that is."""
+    default = _run(folder, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", allowed=1).strip()
+    names = [default.removeprefix("refs/remotes/origin/") or "main", "main", "master", "trunk", "develop"]
+    refs = [f"refs/heads/{name}" for name in names]
+    tips = dict(map(str.split, _run(folder, "for-each-ref", "--format=%(refname) %(objectname)", *refs).splitlines()))
+    return next((tips[ref] for ref in refs if ref in tips), "")
+
+
 def has_commit(folder: str, sha: str) -> bool:
     return bool(_run(folder, "rev-parse", "--quiet", "--verify", f"{sha}^{{commit}}", allowed=1))
 
@@ -80,9 +89,12 @@ def commits(folder: str, *revisions: str, limit: int) -> list[Commit]:
 
 
 def changed_lines(folder: str, shas: list[str], files: tuple[str, ...]) -> dict[str, set[str]]:
-    """For each commit, the lines it added (`+`) and removed (`-`) in these files, less their spaces."""
+    """For each commit, the lines it added (`+`) and removed (`-`) in these files, less their spaces.
+
+    A binary file counts as one line.
+    """
     options = ("--no-walk", "--format=%x00%H", "-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv")
-    marks = ("--output-indicator-new=>", "--output-indicator-old=<")
+    marks = ("--full-index", "--output-indicator-new=>", "--output-indicator-old=<")
     paths = [f":(literal){file}" for file in files]
     changes = {}
     for record in f"\n{_log(folder, *options, *marks, *shas, '--', *paths)}".split("\n\0")[1:]:
@@ -92,6 +104,8 @@ def changed_lines(folder: str, shas: list[str], files: tuple[str, ...]) -> dict[
             for line in lines
             if line.startswith((">", "<")) and line[1:].strip()
         }
+        for old, new in re.findall(r"(?m)^index (\w+)\.\.(\w+).*\nBinary files ", record):
+            changes[sha] |= {f"-{old}", f"+{new}"}
     return changes
 
 

@@ -9,51 +9,52 @@ from agentbrain.base.errors import BrainError
 
 REDACTED = "[REDACTED]"
 
-_TOKENS = (
-    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",
-    r"gh[pousr]_[A-Za-z0-9]{20,}",
-    r"github_pat_\w{20,}",
-    r"gl(?:pat|rt|dt|ptt)-[\w.-]{16,}",
-    r"sk-(?:ant|proj|live|test|svcacct)-[\w-]{12,}",
-    r"sk-(?=[\w-]{0,80}[A-Za-z0-9]{16})[\w-]{20,}",
-    r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,}",
-    r"whsec_[A-Za-z0-9+/=]{16,}",
-    r"(?:xox[a-z]|xapp)-[\w-]{10,}",
-    r"AIza[\w-]{30,}",
-    r"(?:ya29\.|GOCSPX-)[\w.-]{20,}",
-    r"(?:npm|hf|gsk|shpat|dop_v1)_[A-Za-z0-9]{30,}",
-    r"(?:pypi-|xai-|hvs\.|dckr_pat_)[\w-]{24,}",
-    r"SG\.[\w-]{16,}\.[\w-]{16,}",
-    r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+_START = r"(?<![A-Za-z0-9])"
+_NAMES = ("pass", "pwd", "secret", "token", "credential", "key", "session", "sig")
+_NAME = (
+    r"(?P<name>passw(?:or)?d|passphrase|[_-]pass\b|pwd|secret|token|credentials?|session_?id|[?&]sig\b"
+    r"|(?:[_-]|api[ _-]?|access ?|account|private ?|secret ?|signing ?|encryption ?)key)(?P<suffix>\w{0,20})"
 )
-_SECRET_NAME = (
-    r"(?:passw(?:or)?d|passphrase|[_-]pass|pwd|secret|token|credentials?"
-    r"|(?:api|access|account|private|secret|signing|encryption|auth)[_ -]?key(?:[_-]?base)?)"
-)
-_VALUE = r"[^\s\"'`,;]"
-# After a colon or "is", plain words are prose ("token: expired"), so the value must look generated.
-_GENERATED = rf"(?={_VALUE}*\d)(?={_VALUE}*[a-z]){_VALUE}{{7,}}|{_VALUE}{{32,}}"
+_VALUE = r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,200}?)(?P=quote)|(?P<bare>[^\s"'`<]+))"""
+_LABELLED = rf"""(?i){_NAME}(?P<joint>\\?["']? *(?:=>|:=|[:=]) *|>| is | +(?=["'])| +(?=\S*\d)){_VALUE}"""
 
-_PATTERNS = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]*-----|\Z)",
-        rf"(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})",
-        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{16,})",
-        r"://[^\s:/@]*:(?P<secret>[^\s/]+)@",
-        r"(?i)\bauthorization[\"']?\s?[:=]\s?[\"']?(?:basic|bearer|token) (?P<secret>[\w.~+/=-]{8,})",
-        r"(?i)\bbearer (?P<secret>(?=[\w.~+/=-]*\d)[\w.~+/=-]{16,})",
-        rf"(?i){_SECRET_NAME}[\"']? *(?:=>|:=|[:=]) *([\"'])(?P<secret>[^\n]{{4,200}}?)\1",
-        rf"(?i){_SECRET_NAME}=(?P<secret>(?![$<{{=]|true\b|false\b|none\b|null\b){_VALUE}{{4,}})",
-        rf"(?i){_SECRET_NAME}[\"']?(?: *[:=] *| is )[\"'`]?(?P<secret>{_GENERATED})",
-        rf"(?i)--[a-z-]{{0,20}}{_SECRET_NAME} +[\"']?(?P<secret>{_GENERATED})",
-    )
-)
+# Each pattern is tried only if the text has one of its cues, as compiling them all would slow a hook.
+_PATTERNS = {
+    ("private key",): r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z ]*-----|\Z)",
+    ("akia", "asia"): rf"{_START}A[KS]IA[A-Z0-9]{{16}}",
+    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"): rf"{_START}(?:gh[pousr]|github_pat)_\w{{20,}}",
+    ("sk-",): rf"{_START}sk-(?:(?:ant|proj|live|test)-[\w-]{{12,}}|(?=[\w-]{{0,80}}[A-Za-z0-9]{{16}})[\w-]{{20,}})",
+    ("k_live_", "k_test_", "whsec_"): rf"{_START}(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9+/=]{{10,}}",
+    ("xox", "xapp-", "glpat-", "glrt-"): rf"{_START}(?:xox[a-z]|xapp|glpat|glrt)-[\w.-]{{10,}}",
+    ("aiza", "ya29.", "gocspx-"): rf"{_START}(?:AIza|ya29\.|GOCSPX-)[\w.-]{{20,}}",
+    ("npm_", "hf_", "gsk_", "shpat_", "dop_v1_"): rf"{_START}(?:npm|hf|gsk|shpat|dop_v1)_[A-Za-z0-9]{{30,}}",
+    (
+        "pypi-",
+        "xai-",
+        "hvs.",
+        "dckr_pat_",
+        "sg.",
+    ): rf"{_START}(?:pypi-|xai-|hvs\.|dckr_pat_|SG\.)(?=\S*\d)[\w.-]{{24,}}",
+    ("eyj",): rf"{_START}eyJ[\w-]{{8,}}\.[\w-]{{8,}}\.[\w-]*",
+    (":aa",): r"\d{8,12}:AA[\w-]{30,}",
+    ("hooks",): r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{16,})",
+    ("://",): r"://[^\s:/@]*:(?!\d+[/?#])(?P<secret>\S{1,200})@",
+    ("authorization",): r"""(?i)authorization["']? ?[:=] ?["']?(?:basic|bearer|token) (?P<secret>[\w.~+/=-]{8,})""",
+    ("bearer ",): r"(?i)\bbearer (?P<secret>(?=[\w.~+/=-]*\d)[\w.~+/=-]{16,})",
+    ("curl ",): r"""\bcurl .{0,300}?(?<= )(?:-u|--user) ?["']?[^\s:]+:(?P<secret>[^\s"'$]+)""",
+    ("mysql", "mariadb"): r"\b(?:mysql\w*|mariadb) .{0,200}?(?<= )-p(?P<secret>[^\s$]{4,})",
+}
 
 
 def redact(text: str, extra: Sequence[re.Pattern[str]] = ()) -> str:
-    for pattern in (*_PATTERNS, *extra):
-        text = pattern.sub(_blank, text)
+    lowered = text.lower()
+    for cues, pattern in _PATTERNS.items():
+        if any(map(lowered.__contains__, cues)):
+            text = re.sub(pattern, _blank, text)
+    if any(map(lowered.__contains__, _NAMES)):
+        text = _redact_labelled(text)
+    for own in extra:
+        text = own.sub(_blank, text)
     return text
 
 
@@ -67,7 +68,7 @@ def project_patterns(checkout: Checkout) -> list[re.Pattern[str]]:
         return [re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", pattern)) for pattern in patterns]
     except (re.error, TypeError) as error:
         path = os.path.join(checkout.main, PROJECT_FILE)
-        raise BrainError(f"Nothing was stored: fix redactPatterns in {path} ({error}).") from error
+        raise BrainError(f"Nothing can be stored until redactPatterns in {path} is fixed ({error}).") from error
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -75,3 +76,41 @@ def _blank(match: re.Match[str]) -> str:
         return ""
     start, end = match.span("secret") if match.groupdict().get("secret") else match.span()
     return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
+
+
+def _redact_labelled(text: str) -> str:
+    pattern, position = re.compile(_LABELLED), 0
+    while match := pattern.search(text, position):
+        start = match.start("quoted" if match["quoted"] else "bare")
+        value = match["quoted"] or match["bare"].rstrip(".,;:)]}")
+        if _is_secret(match, value):
+            text = text[:start] + REDACTED + text[start + len(value) :]
+        # A value that is no secret may itself hold a label, as in a URL's query.
+        position = start
+    return text
+
+
+def _is_secret(match: re.Match[str], value: str) -> bool:
+    """A label alone proves little: `credentials: 'include'` and `the password is argon2id hashed` are lessons."""
+    name, joint = match["name"].lower(), match["joint"].strip(" \\\"'")
+    is_code = not match["quoted"] and re.match(r"[A-Za-z_.]+[(\[]|[a-z_]+(?:\.[A-Za-z_]+)+$", value)
+    is_stand_in = value.startswith(("$", "{", "<", "%", "=", "*", REDACTED[:-1])) or value.lower() == name
+    if (
+        is_code
+        or is_stand_in
+        or re.match(r"(?i)(?:true|false|none|null|(?:argon2|sha-?|base|pbkdf|md|[hr]s)\d*\w{0,2})\b(?!\S*\d)", value)
+    ):
+        return False
+    is_password = not match["suffix"] and bool(re.search(r"pass|pwd|secret$|api.?key", name))
+    mixes_digits = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value)) and " " not in value
+    if is_password and joint != "is" and (match["quoted"] or joint == ">" or (joint == "=" and _is_setting(match))):
+        return len(value) >= 4
+    if is_password and joint:
+        return mixes_digits and len(value) >= 6
+    longest_run = max(map(len, re.split(r"[_.:/-]", value)))
+    return (mixes_digits and longest_run >= 10) or (longest_run >= 24 and " " not in value)
+
+
+def _is_setting(match: re.Match[str]) -> bool:
+    """`password=x` or `PASSWORD = x`, as opposed to the assignment `password = x`."""
+    return match["joint"] == "=" or match["name"].isupper()

@@ -55,7 +55,7 @@ def _import_lines(report: ImportReport) -> Iterator[str]:
     added = f"{count(report.decisions, 'decision')}, {count(report.outcomes, 'outcome')}, {report.feedback} feedback"
     yield f"Imported {added}" + (f" for {listed(report.repos)}." if report.repos else ".")
     if report.notes:
-        yield f"Kept {report.notes} feedback as notes, since the source does not say which decisions they are about."
+        yield f"Kept {report.notes} feedback as global notes, as the source has lost what they are about."
     if report.known:
         yield f"Skipped {count(report.known, 'record')} already imported or forgotten."
     if report.settings_left:

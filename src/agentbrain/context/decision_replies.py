@@ -64,7 +64,7 @@ def judged(decision: Decision) -> Iterator[str]:
         yield f"Recorded: {decision.id} is {decision.outcome}."
         yield from _ask_for_more(decision)
     else:
-        who = "the user" if decision.outcome_origin == "user" else "another party or the user"
+        who = "the user" if decision.outcome_origin == "user" else "the user, or another named party who accepts it,"
         yield (
             f"Added to the history, but {decision.id} stays {decision.outcome}: only {who} can lift that. "
             "Log a new decision for a changed approach."

@@ -20,6 +20,7 @@ from agentbrain.exchange.graph_files import JOURNAL, SNAPSHOT, holds_graph, read
 from agentbrain.memory.anchors import project_path
 from agentbrain.memory.folding import DECIDED, JUDGED, NOTED, REVIEWED
 from agentbrain.memory.records import OUTCOMES, PENDING, SEVERITIES
+from agentbrain.store.directory import GLOBAL
 from agentbrain.store.log import TOMBSTONE
 from agentbrain.store.workspace import Workspace
 
@@ -35,7 +36,7 @@ class ImportReport:
     outcomes: int = 0
     feedback: int = 0
     notes: int = 0
-    """Feedback whose decision the source has lost. It is kept as notes."""
+    """Feedback whose decision the source has lost. It names no repository, so it is kept as global notes."""
     known: int = 0
     """Records that were here already, or that were forgotten here."""
     repos: list[str] = field(default_factory=list)
@@ -138,7 +139,7 @@ class _Import:
             self._report.feedback += added
         else:
             body = {"text": f"Review feedback ({severity}): {text}"}
-            added = self._append_once(content_id("note", id), NOTED, self._place("")[0], actor, body, time, id)
+            added = self._append_once(content_id("note", id), NOTED, GLOBAL, actor, body, time, id)
             self._report.notes += added
         self._report.known += not added
 

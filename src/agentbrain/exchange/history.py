@@ -36,7 +36,7 @@ class History:
         for commit in self._commits:
             for target in self._targets(commit):
                 if not self._undoes(target):
-                    subject = messages.core_subject(messages.title(target))
+                    subject = messages.core_subject(self._title(target))
                     yield commit, target._replace(subject=subject, files=target.files or commit.files)
 
     def applied_again(self, undone: Undone) -> Commit | None:
@@ -69,12 +69,21 @@ class History:
 
     def _targets(self, commit: Commit) -> list[Commit]:
         """The commits that a commit says it reverts. One that cannot be found is known only by its subject."""
-        found = [target for sha in messages.reverted_shas(commit.body) for target in self._find(sha)]
+        found = [target for sha in messages.reverted_shas(commit) for target in self._find(sha)]
         if found or not (subject := messages.reverted_subject(commit.subject)):
             return found
         earlier = reversed(self._commits[: self._position.get(commit.sha, 0)])
         unknown = Commit("", commit.author, commit.time, subject, "", commit.files)
-        return [next((other for other in earlier if other.subject == subject), unknown)]
+        # Unquoted, as in "revert: the button is blue again", the words may describe the result instead.
+        fallback = [unknown] if f'"{subject}"' in commit.subject else []
+        return next(([other] for other in earlier if other.subject == subject), fallback)
+
+    def _title(self, commit: Commit) -> str:
+        """A merge's subject says nothing. Its request's title is in the body, or else its commits tell."""
+        if not messages.is_merge(commit.subject) or not commit.sha:
+            return commit.subject
+        merged = git.commits(self._folder, f"{commit.sha}^2", f"^{commit.sha}^", limit=3)
+        return commit.body.partition("\n")[0] or "; ".join(part.subject for part in merged) or commit.subject
 
     def _find(self, sha: str) -> list[Commit]:
         if sha in self._position:

@@ -4,8 +4,12 @@ import re
 
 from agentbrain.base.git import Commit
 
-_REVERTS_COMMIT = re.compile(r"(?i)this reverts commit\s+([0-9a-f]{7,64})\b(?:,\s+reversing\s+changes made to \w+)?\.?")
-_REVERT_SUBJECT = re.compile(r'(?i)revert:? "(.+)"(.*)|revert(?:\([^)]*\))?!?: (.+)')
+_SHA = r"\b[0-9a-f]{7,64}\b(?: \(.*, \d{4}-\d\d-\d\d\))?"
+_REVERTS_COMMIT = re.compile(
+    rf"(?i)\b(?:this )?reverts?(?: commits?:?)?\s+((?:{_SHA}(?:,?\s+and\s+|,\s*)?)+)"
+    r"(?:\s*reversing\s+changes made to \w+)?[.:]?"
+)
+_REVERT_SUBJECT = re.compile(r'(?i)(?:\[.*?\] *|[A-Z]+-\d+:? +)*(?:revert:? "(.+)"(.*)|revert(?:\([^)]*\))?!?: (.+))')
 _REAPPLY_SUBJECT = re.compile(r'(?i)(?:re-?apply|re-?land):? (?:"(.+)".*|(.+))')
 _PULL_REQUEST = re.compile(r"\s*\(#\d+\)$")
 _BOILERPLATE = re.compile(
@@ -13,9 +17,11 @@ _BOILERPLATE = re.compile(
 )
 
 
-def reverted_shas(body: str) -> list[str]:
-    # Quoted lines are an earlier commit's message.
-    return [sha.lower() for sha in _REVERTS_COMMIT.findall(re.sub(r"(?m)^>.*", "", body))]
+def reverted_shas(commit: Commit) -> list[str]:
+    # Quoted text is an earlier commit's message, and "the revert 3f2a9c8" in a sentence only mentions one.
+    message = re.sub(r'(?m)^>.*|".*"', "", f"{commit.subject}\n{commit.body}")
+    claims = [m for m in _REVERTS_COMMIT.finditer(message) if m.start() == 0 or "reverts" in m[0].lower()]
+    return [sha.lower() for claim in claims for sha in re.findall(r"\b[0-9a-fA-F]{7,64}\b", claim[1])]
 
 
 def reverted_subject(subject: str) -> str:
@@ -23,10 +29,8 @@ def reverted_subject(subject: str) -> str:
     return (match[1] or match[3]) if match else ""
 
 
-def title(commit: Commit) -> str:
-    """GitHub and GitLab put a merged request's title in the body, under a subject that says nothing."""
-    is_merge = commit.subject.startswith(("Merge pull request ", "Merge branch "))
-    return (commit.body.partition("\n")[0] if is_merge else "") or commit.subject
+def is_merge(subject: str) -> bool:
+    return subject.startswith(("Merge pull request ", "Merge branch ", "Merge remote-tracking branch "))
 
 
 def core_subject(subject: str) -> str:
@@ -38,7 +42,7 @@ def core_subject(subject: str) -> str:
 
 def applies_again(commit: Commit, revert_sha: str, subject: str) -> bool:
     """Whether a commit says that it brings back a reverted change."""
-    if any(revert_sha.startswith(sha) for sha in reverted_shas(commit.body)):
+    if any(revert_sha.startswith(sha) for sha in reverted_shas(commit)):
         return True
     is_revert = bool(reverted_subject(commit.subject))
     is_double_revert = bool(reverted_subject(reverted_subject(commit.subject)))
@@ -51,7 +55,8 @@ def applies_again(commit: Commit, revert_sha: str, subject: str) -> bool:
 def stated_reason(subject: str, body: str) -> str:
     """What a revert says beyond what git wrote for it."""
     standard = _REVERT_SUBJECT.fullmatch(subject)
-    from_subject = _PULL_REQUEST.sub("", standard[2] or "").strip(" :-,") if standard else subject
+    own_words = (standard[2] or "") if standard else prose(_REVERTS_COMMIT.sub("", subject))
+    from_subject = _PULL_REQUEST.sub("", own_words).strip(" :-,")
     return ". ".join(filter(None, (from_subject, prose(_REVERTS_COMMIT.sub("", body)))))
 
 

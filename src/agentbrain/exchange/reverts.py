@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from agentbrain.base import git
 from agentbrain.base.actor import Actor
@@ -22,6 +23,14 @@ MAX_COMMITS = 20_000
 _PLAIN_FOLDERS = ("src", "lib", "app", "apps", "pkg", "packages", "internal", "main", "source")
 
 
+class _Cursor(NamedTuple):
+    """How far the history has been read."""
+
+    stamp: str = ""
+    head: str = ""
+    trunk: str = ""
+
+
 class Reverts:
     def __init__(self, workspace: Workspace, reader: Reader) -> None:
         self._workspace = workspace
@@ -30,7 +39,7 @@ class Reverts:
     def learn(self) -> list[Decision]:
         """Read the current project's history, and return the failures that were new."""
         checkout = self._workspace.checkout
-        return self._learn(checkout, since="") if checkout and checkout.git_dir else []
+        return self._learn(checkout, _Cursor()) if checkout and checkout.git_dir else []
 
     def catch_up(self, *, at_most: int = MAX_COMMITS) -> None:
         """Read a connected project's new commits, unless they are too many. Git starts only if HEAD has moved."""
@@ -38,60 +47,80 @@ class Reverts:
         if not (checkout and checkout.git_dir and checkout.connected_project()):
             return
         read = self._workspace.database.meta
-        stamp, since = json.loads(read(_cursor(checkout.root)) or read(_cursor(checkout.main)) or '["", ""]')
-        if stamp == checkout.stamp():
+        cursor = _Cursor(*json.loads(read(_cursor_key(checkout.root)) or read(_cursor_key(checkout.main)) or "[]"))
+        if cursor.stamp == checkout.stamp():
             return
         try:
-            if at_most >= MAX_COMMITS or git.count_commits(checkout.root, *_range("HEAD", since)) <= at_most:
-                self._learn(checkout, since)
+            if at_most >= MAX_COMMITS or git.count_commits(checkout.root, *_range("HEAD", cursor.head)) <= at_most:
+                self._learn(checkout, cursor)
         except git.GitError as error:
             self._workspace.notify(f"New reverts were not read. {error}")
 
-    def _learn(self, checkout: Checkout, since: str) -> list[Decision]:
-        project = self._workspace.projects.for_reading()
-        stamp, head = checkout.stamp(), git.head(checkout.root)
-        commits = git.commits(checkout.root, *_range(head, since), limit=MAX_COMMITS) if head else []
-        history = History(checkout.root, commits)
-        family = self._workspace.directory.family(project)
-        for decision in self._reader.decisions("origin = 'git' AND warns", family, "key", MAX_COMMITS):
-            undone = Undone(decision.details["revert"], decision.action, tuple(decision.files))
-            if again := history.applied_again(undone):
-                self._lift(decision, again)
-        learned = []
-        for revert, original in history.reverts():
-            ids = [content_id("dec", member, original.sha or original.subject) for member in (project, *family)]
-            undone = Undone(revert.sha, original.subject, original.files[:MAX_ITEMS])
-            is_new = not any(map(self._workspace.log.has, ids))
-            if is_new and not history.applied_again(undone) and self._record(ids[0], project, revert, original):
-                learned.append(self._reader.decision(ids[0]))
-        self._workspace.database.set_meta(_cursor(checkout.root), json.dumps([stamp, head]))
+    def _learn(self, checkout: Checkout, before: _Cursor) -> list[Decision]:
+        now = _Cursor(checkout.stamp(), git.head(checkout.root), git.trunk(checkout.root))
+        # What a branch did counts again when it reaches the default branch, so that has its own cursor.
+        ranges = {now.head: before.head or now.trunk, now.trunk: before.trunk} if now.trunk else {now.head: before.head}
+        learned: list[Decision] = []
+        for tip, since in ranges.items():
+            if tip and tip != since:
+                history = History(checkout.root, git.commits(checkout.root, *_range(tip, since), limit=MAX_COMMITS))
+                self._lift_those_applied_again(history, checkout.root, now.trunk)
+                learned += self._record_reverts(history)
+        self._workspace.database.set_meta(_cursor_key(checkout.root), json.dumps(now))
         return learned
 
-    def _record(self, id: str, project: str, revert: Commit, original: Commit) -> bool:
+    def _lift_those_applied_again(self, history: History, folder: str, trunk: str) -> None:
+        """A branch that only tries a reverted change again must not take away the warning about it."""
+        family = self._workspace.directory.family(self._workspace.projects.for_reading())
+        for decision in self._reader.decisions("origin = 'git' AND warns", family, "key", MAX_COMMITS):
+            revert = decision.details["revert"]
+            again = history.applied_again(Undone(revert, decision.action, tuple(decision.files)))
+            if again and (
+                not trunk or git.is_ancestor(folder, again.sha, trunk) or not git.is_ancestor(folder, revert, trunk)
+            ):
+                self._judge(decision.id, again, "revised", f"Applied again in {again.sha[:10]}")
+
+    def _record_reverts(self, history: History) -> Iterator[Decision]:
+        project, log = self._workspace.projects.for_reading(), self._workspace.log
+        family = self._workspace.directory.family(project)
+        for revert, original in history.reverts():
+            ids = [content_id("dec", member, original.sha or original.subject) for member in (project, *family)]
+            if history.applied_again(Undone(revert.sha, original.subject, original.files[:MAX_ITEMS])):
+                continue
+            known, reason = next(filter(log.has, ids), None), messages.stated_reason(revert.subject, revert.body)
+            if known is None and self._record(ids[0], project, revert, original, reason):
+                yield self._reader.decision(ids[0])
+            elif known and reason and log.has(known, DECIDED) and self._reader.decision(known).warns:
+                # The revert was amended to say why.
+                self._judge(known, revert, "failed", reason)
+
+    def _record(self, id: str, project: str, revert: Commit, original: Commit, reason: str) -> bool:
         body = {
             "area": _area(original),
             "action": original.subject,
             "reasoning": messages.prose(original.body),
             "files": original.files,
-            "details": {"commit": original.sha, "revert": revert.sha},
+            "details": {"commit": original.sha, "revert": revert.sha} | ({} if reason else {"unexplained": True}),
         }
-        reason = messages.stated_reason(revert.subject, revert.body) or f"Reverted in {revert.sha[:10]}"
+        reason = reason or f"Reverted in {revert.sha[:10]}"
         log = self._workspace.log
         with log.batch():
             if log.has(id):
                 return False
             log.append(id, DECIDED, project, _actor(original), body, original.time)
-            log.append(id, JUDGED, project, _actor(revert), {"outcome": "failed", "reason": reason}, revert.time)
+            self._judge(id, revert, "failed", reason)
         return True
 
-    def _lift(self, decision: Decision, again: Commit) -> None:
-        body = {"outcome": "revised", "reason": f"Applied again in {again.sha[:10]}"}
-        with self._workspace.database.transaction():
-            if body["reason"] not in (outcome.reason for outcome in self._reader.decision(decision.id).outcomes):
-                self._workspace.log.append(decision.id, JUDGED, decision.project, _actor(again), body, again.time)
+    def _judge(self, id: str, commit: Commit, outcome: str, reason: str) -> None:
+        log, verdict = self._workspace.log, content_id("verdict", outcome, reason)
+        with log.batch():
+            events = log.read(id)
+            if verdict not in (event.body.get("record") for event in events):
+                body = {"outcome": outcome, "reason": reason, "record": verdict}
+                log.append(id, JUDGED, events[0].project, _actor(commit), body, commit.time)
 
 
-def _cursor(folder: str) -> str:
+def _cursor_key(folder: str) -> str:
     return f"reverts read in {folder}"
 
 

@@ -1,10 +1,10 @@
 """Passing on what only a tool-call hook sees: who makes an MCP call, and what a subagent was asked."""
 
-from agentbrain.base import clock
 from agentbrain.base.actor import Actor
 from agentbrain.store.activity import Activity
 
 _CALL = "call"
+_DELEGATION = "delegation"
 
 
 def stamp_call(activity: Activity, actor: Actor, call_id: str) -> None:
@@ -20,17 +20,17 @@ def caller_of(activity: Activity, call_id: str) -> Actor | None:
 
 
 def keep_delegation(activity: Activity, actor: Actor, call_id: str, subagent_type: str, prompt: str) -> None:
-    activity.record(actor._replace(subagent=""), _delegation(subagent_type), call_id, prompt)
+    activity.record(actor._replace(subagent=""), _DELEGATION, f"{subagent_type} {call_id}", prompt)
 
 
 def take_delegation(activity: Activity, actor: Actor, subagent_type: str) -> str:
     """The prompt of the subagent now starting. Its start names only its type, so they pair up in order."""
-    kind = _delegation(subagent_type)
-    for call_id in activity.keys(actor._replace(subagent=""), kind, since=clock.now() - 5 * clock.MINUTE):
-        if found := activity.take(kind, call_id):
+    for key in activity.keys(actor._replace(subagent=""), _DELEGATION):
+        if key.startswith(f"{subagent_type} ") and (found := activity.take(_DELEGATION, key)):
             return found[2]
     return ""
 
 
-def _delegation(subagent_type: str) -> str:
-    return f"delegation:{subagent_type}"
+def drop_delegations(activity: Activity, actor: Actor) -> None:
+    """By the user's next prompt, a subagent that has not started was refused."""
+    activity.clear(actor, _DELEGATION)

@@ -16,6 +16,7 @@ from agentbrain.install.config_file import ConfigFile
 from agentbrain.install.finding import Finding, attempt
 from agentbrain.install.ledger import Ledger
 from agentbrain.install.old_hooks import active_old_hooks
+from agentbrain.install.places import has_own_config
 from agentbrain.install.programs import HOOK_PROGRAM, programs
 from agentbrain.store.activity import Activity
 from agentbrain.store.opening import open_store
@@ -28,8 +29,11 @@ class ClientExam:
         self._client = client
         self._home = home
         self._folder = os.path.abspath(folder)
-        self._checkout = checkout
-        self._project = checkout.main if checkout else None
+        # Without git, a client reads a project's config only when it is started at the top.
+        is_read = checkout and (
+            has_own_config(checkout) if checkout.git_dir else checkout.root == os.path.realpath(folder)
+        )
+        self._project = checkout.main if checkout and is_read else None
 
     def findings(self) -> list[Finding]:
         checks = {"settings": self._settings, "hooks": self._hooks, "server": self._server, "agents": self._agents}
@@ -47,11 +51,17 @@ class ClientExam:
         return "valid"
 
     def _hooks(self) -> str:
-        hooks = [hook for file in self._settings_files() for hook in file.hook_commands() if HOOK_PROGRAM in hook[1]]
-        wanted = [entry.path[1] for entry in self._entries(None) if entry.path[0] == "hooks"]
-        if missing := [event for event in wanted if event not in (place[1] for place, _ in hooks)]:
-            raise BrainError(f"not installed for {', '.join(missing)}. {_RECONNECT}")
-        for command in dict.fromkeys(command for _, command in hooks):
+        installed = [
+            (place[1], file.json.get((*place[:3], "matcher")), command)
+            for file in self._settings_files()
+            for place, command in file.hook_commands()
+            if HOOK_PROGRAM in command
+        ]
+        for entry in (entry for entry in self._entries(None) if entry.path[0] == "hooks"):
+            covering = (entry.value.get("matcher"), None, "", "*")
+            if not any(event == entry.path[1] and matcher in covering for event, matcher, _ in installed):
+                raise BrainError(f"not installed for {entry.path[1]}, or its matcher has changed. {_RECONNECT}")
+        for command in dict.fromkeys(command for *_, command in installed):
             self._try_hook(command)
         return "ran, and reached the store"
 

@@ -27,6 +27,7 @@ class ConfigFile:
             raise self._invalid(error) from error
         self._unedited = self.json.text
         self._is_ours_alone = False
+        self.was_made_by_us = False
         self._as_found: str | None = None
 
     def hook_commands(self) -> Iterator[tuple[JsonPath, str]]:
@@ -63,6 +64,7 @@ class ConfigFile:
     def remove(self, entries: Sequence[Entry]) -> None:
         if not self._has_any(entries):
             return
+        self.was_made_by_us = self._ledger.take("made", self.path) is not None
         for entry in reversed(entries):
             displaced = self._ledger.take("displaced", self.path, _place(entry))
             if displaced is None and self._take_out(entry):
@@ -95,7 +97,9 @@ class ConfigFile:
         folder = os.path.dirname(self.path)
         if os.path.isdir(folder) and not os.listdir(folder):
             self._ledger.keep("empty folder", self.path)
-        if self._original is not None and self.json.get(()) == {}:
+        if self._original is None:
+            self._ledger.keep("made", self.path)
+        elif self.json.get(()) == {}:
             self._ledger.keep("empty", self.path, (), self._original)
         for entry in entries:
             for depth in range(1, len(entry.path) + entry.is_item):

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from agentbrain.base import clock
-from agentbrain.base.checkout import Checkout, find_checkout
-from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.checkout import Checkout
+from agentbrain.base.errors import BrainError
 from agentbrain.base.fault_log import fault_log_path, faults_since
 from agentbrain.base.home import default_home
+from agentbrain.base.redaction import project_patterns
 from agentbrain.base.settings import Settings, load_settings
 from agentbrain.base.wording import count, listed
 from agentbrain.clients import CLIENTS
 from agentbrain.install.client_exam import ClientExam
 from agentbrain.install.finding import Finding, attempt
+from agentbrain.install.places import project_at
 from agentbrain.search.model_files import find_model
 from agentbrain.store.opening import open_store
 
@@ -21,14 +23,13 @@ _FAULT_DAYS = 7
 
 
 def examine(folder: str) -> list[Finding]:
-    if not os.path.isdir(folder):
-        raise UsageError(f"{folder} is not a folder. Give the project's path.")
-    home, checkout = default_home(), find_checkout(folder)
+    home, checkout = default_home(), project_at(folder, optional=True)
     settings = load_settings(home)
     findings = [attempt("store", lambda: _store(home)), *_settings(settings), _model(settings), *_faults(home)]
     for client in CLIENTS.values():
         findings += ClientExam(client, home, folder, checkout).findings()
     if checkout:
+        findings.append(attempt("project.json", lambda: count(len(project_patterns(checkout)), "redact pattern")))
         findings.append(attempt("edit gate", lambda: _gate(checkout, settings)))
     return findings
 

@@ -71,7 +71,7 @@ class Tool:
         if kind == Texts and isinstance(value, str):
             # Models sometimes send a list as JSON text, or one item without the list.
             text, value = value, [value]
-            with suppress(ValueError):
+            with suppress(ValueError, RecursionError):
                 value = json.loads(text) if text.startswith("[") else value
         try:
             return _adapter(kind).validate_python(value)

@@ -47,7 +47,7 @@ class Decisions:
         required(action, "action")
         is_judged = label(outcome) not in ("", PENDING)
         if not is_judged and (reason.strip() or applies_when):
-            raise UsageError('reason and applies_when describe an outcome. Add one, such as outcome="rejected".')
+            raise UsageError("Say why you chose a plan in reasoning. reason and applies_when go with an outcome.")
         verdict = _verdict(outcome, reason, applies_when) if is_judged else None
         is_global = one_of(scope, ("project", "global"), "scope") == "global"
         project = GLOBAL if is_global else self._workspace.projects.for_writing(repo)
@@ -63,7 +63,7 @@ class Decisions:
         with log.batch():
             if verdict is None:
                 log.append(id, DECIDED, project, actor.called(agent), body)
-            elif known := self._same_failure(project, action, verdict):
+            elif known := self._same_failure(project, body, verdict):
                 self._workspace.notify(f"This was on record already as {known.id}, so nothing was added.")
                 return known
             else:
@@ -127,16 +127,18 @@ class Decisions:
             self._workspace.log.append(decision.id, type, decision.project, self._workspace.actor.called(name), body)
             return self.get(decision.id)
 
-    def _same_failure(self, project: str, action: str, verdict: dict[str, Any]) -> Decision | None:
-        """An agent that has just read a warning may well record it again."""
+    def _same_failure(self, project: str, body: dict[str, Any], verdict: dict[str, Any]) -> Decision | None:
+        """One on record to which this adds nothing. An agent that has just read a warning may record it again."""
         if verdict["outcome"] not in FAILURES:
             return None
-        scope, reason = self._workspace.directory.family(project), wording(clean(verdict["reason"]))
-        same = self._reader.decisions("warns AND title_hash = :hash", scope, "key", 20, hash=title_hash(clean(action)))
-        cues = set(clean(verdict["applies_when"], "applies_when"))
-        return next(
-            (d for d in same if wording(d.outcome_reason or "") == reason and cues <= set(d.applies_when)), None
-        )
+        given, scope = clean(body | verdict), self._workspace.directory.family(project)
+        same_words = "warns AND title_hash = :hash"
+        for known in self._reader.decisions(same_words, scope, "key", 20, hash=title_hash(given["action"])):
+            lists = ("files", "code_symbols", "applies_when")
+            adds_nothing = all(set(given[name]) <= set(getattr(known, name)) for name in lists)
+            if adds_nothing and wording(known.outcome_reason or "") == wording(given["reason"]):
+                return known
+        return None
 
     def _items(self, items: Sequence[str], field: str) -> list[str]:
         distinct = _distinct(items, field)

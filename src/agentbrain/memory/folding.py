@@ -57,7 +57,7 @@ def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Dec
         if is_failure := verdict.body["outcome"] in FAILURES:
             standing.append(verdict)
         else:
-            standing = [failure for failure in standing if not _lifts(verdict.actor, failure.actor, author)]
+            standing = [failure for failure in standing if not _lifts(verdict, failure, author)]
         history.append(_outcome(verdict, counted=is_failure or not standing))
     # Neither the author's own later words nor a later silence may bury a reviewer's reason.
     ranked = sorted(standing, key=lambda failure: (bool(failure.body["reason"]), _independence(failure.actor, author)))
@@ -75,16 +75,23 @@ def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Dec
     )
 
 
-def _lifts(judge: Actor, rejecter: Actor, author: Actor) -> bool:
+def _lifts(verdict: Event, failure: Event, author: Actor) -> bool:
     """Only the user or another party lifts a rejection, and a new name does not make another party."""
+    judge, rejecter = verdict.actor, failure.actor
     if "user" in (judge.origin, rejecter.origin):
         return judge.origin == "user"
     if judge.origin == "git":
         return rejecter.origin == "git"
-    if _same_name(judge, author):
+    # From an agent, "revised" means that it went on to something else, not that the approach was sound.
+    if judge.origin == "agent" and verdict.body["outcome"] == "revised":
         return False
     takes_it_back = judge.party == rejecter.party and _same_name(judge, rejecter)
-    return judge.party != author.party or takes_it_back
+    if takes_it_back and failure.body["outcome"] == "failed":
+        return True
+    # An agent that gives no name may be the author in a later session.
+    if _same_name(judge, author) or judge.name == judge.client:
+        return False
+    return takes_it_back or judge.party != author.party
 
 
 def _independence(actor: Actor, author: Actor) -> tuple[bool, ...]:
@@ -92,8 +99,7 @@ def _independence(actor: Actor, author: Actor) -> tuple[bool, ...]:
 
 
 def _same_name(one: Actor, other: Actor) -> bool:
-    """An actor that gave no name is called after its client, which many share."""
-    return one.name.casefold() == other.name.casefold() != one.client
+    return one.name.casefold() == other.name.casefold()
 
 
 def _outcome(event: Event, *, counted: bool) -> Outcome:

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import at_least_one, clean, required
 from agentbrain.guard.gate import SKIPPED
 from agentbrain.memory.folding import MUTED
@@ -69,14 +70,17 @@ class Memories:
         """Stop a decision from raising warnings, or let it again. It can still be looked up."""
         with self._workspace.database.transaction():
             decision = self._reader.decision(id)
+            self._check_right_to_silence(decision)
             self._workspace.log.append(decision.id, MUTED, decision.project, self._workspace.actor, {"muted": muted})
             return self._reader.decision(id)
 
     def forget(self, id: str) -> None:
         """Erase a memory's text for good. Importing it again will not bring it back."""
         log, id = self._workspace.log, clean(id)
-        project = "" if log.has(id, TOMBSTONE) else self._reader.memory(id).project
-        log.erase(id, project, self._workspace.actor)
+        memory = None if log.has(id, TOMBSTONE) else self._reader.memory(id)
+        if isinstance(memory, Decision):
+            self._check_right_to_silence(memory)
+        log.erase(id, memory.project if memory else "", self._workspace.actor)
 
     def stats(self, *, repo: str = "") -> Stats:
         database, directory = self._workspace.database, self._workspace.directory
@@ -104,6 +108,10 @@ class Memories:
             gate_skips=self._workspace.activity.count(SKIPPED, scope),
             awaiting_vectors=self._workspace.jobs.remaining(),
         )
+
+    def _check_right_to_silence(self, decision: Decision) -> None:
+        if decision.warns and decision.outcome_origin == "user" and self._workspace.actor.origin != "user":
+            raise BrainError(f"{decision.id} is the user's own verdict. They can run this in their own terminal.")
 
 
 def _recalled(memory: Decision | Note, score: float) -> Recalled:

@@ -12,6 +12,7 @@ from agentbrain.store.workspace import Workspace
 # A revert is filed under its commit's author, who is no agent.
 BY_AGENTS = "origin != 'git'"
 
+_MOST_COUNTED = 500
 _RECENT = f"agent = :agent AND updated >= :since AND {BY_AGENTS}"
 
 
@@ -32,7 +33,9 @@ class Standings:
 
     def of(self, agent: str, scope: list[str]) -> Standing:
         settings = self._workspace.settings
-        sql = f"SELECT count(*), total(warns) FROM memories WHERE kind = 'decision' AND {IN_SCOPE} AND {_RECENT}"
+        sql = f"""SELECT count(*), total(warns) FROM (
+                      SELECT warns FROM memories WHERE kind = 'decision' AND {IN_SCOPE} AND {_RECENT}
+                      ORDER BY updated DESC LIMIT {_MOST_COUNTED})"""
         values = {"agent": agent, "since": self._since(), "scope": json.dumps(scope)}
         [(decisions, failures)] = self._workspace.database.rows(sql, values)
         level = "normal"
@@ -43,7 +46,8 @@ class Standings:
         return Standing(level, decisions, int(failures), settings.failure_days)
 
     def strikes(self, agent: str, area: str, scope: list[str]) -> int:
-        where = f"warns AND area = :area AND {_RECENT}"
+        # The plus keeps SQLite on the area's failures, which are far fewer than the agent's decisions.
+        where = f"warns AND area = :area AND +{_RECENT}"
         return self._reader.count(where, scope, agent=agent, area=area, since=self._since())
 
     def top_patterns(self, agent: str, scope: list[str], *, ever: bool = False) -> list[Pattern]:

@@ -8,6 +8,7 @@ from typing import Any
 from agentbrain.base.intake import both_ends, clean, label, required
 from agentbrain.guard.said import mark_said
 from agentbrain.memory.decisions import Decisions
+from agentbrain.memory.folding import DEFAULT_AREA
 from agentbrain.memory.patterns import Pattern
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import FAILURES, Decision
@@ -15,6 +16,7 @@ from agentbrain.memory.standing import Standing, Standings
 from agentbrain.memory.view import title_hash
 from agentbrain.search.document import Hit
 from agentbrain.search.failures import FailureSearch
+from agentbrain.search.terms import terms
 from agentbrain.store.directory import IN_SCOPE
 from agentbrain.store.workspace import Workspace
 
@@ -66,7 +68,7 @@ class Warnings:
     def pre_check(self, action: str, *, area: str = "", agent: str = "", repo: str = "") -> PreCheck:
         action = clean(required(action, "action"))
         settings, scope = self._workspace.settings, self._workspace.projects.scope(repo)
-        area, agent = label(area), label(self._workspace.actor.called(agent).name)
+        area, agent = label(area) or DEFAULT_AREA, label(self._workspace.actor.called(agent).name)
         matches = self._told(self._like_plan(action, area, scope))
         unmatched = "warns AND area = :area AND id NOT IN (SELECT value FROM json_each(:matched))"
         values = {"area": area, "matched": json.dumps([match.decision.id for match in matches])}
@@ -97,7 +99,8 @@ class Warnings:
         """The failures that bear on what a user asked for. It is stricter, since nobody asked to be warned."""
         scope, prompt = self._workspace.projects.scope(), both_ends(prompt)
         hits = self._search.like_prompt(prompt, scope) if self._any_failures(scope) else []
-        return self._matches(prompt, hits, scope, self._workspace.settings.prompt_threshold)
+        matches = self._matches(prompt, hits, scope, self._workspace.settings.prompt_threshold)
+        return [match for match in matches if match.score == 1 or not _says_little(match.decision)]
 
     def log_checked(self, action: str, **arguments: Any) -> Checked:
         """`decisions.log`, with the warnings that an agent who skipped `pre_check` has not heard."""
@@ -113,6 +116,8 @@ class Warnings:
         return dict(self._workspace.database.rows(sql, {"area": area, "scope": json.dumps(scope)}))
 
     def _like_plan(self, action: str, area: str, scope: list[str]) -> list[Match]:
+        # Two things filed under no area in particular are no more alike for that.
+        area = "" if area == DEFAULT_AREA else area
         hits = self._search.like_plan(action, area, scope) if self._any_failures(scope) else []
         return self._matches(action, hits, scope, self._workspace.settings.warn_threshold)
 
@@ -137,3 +142,8 @@ class Warnings:
         """The hooks need not repeat what a tool's reply has said."""
         mark_said(self._workspace.activity, self._workspace.actor, [match.decision.id for match in matches])
         return matches
+
+
+def _says_little(decision: Decision) -> bool:
+    """A commit called "fix tests", reverted for no stated reason, resembles many prompts and helps with none."""
+    return bool(decision.details.get("unexplained")) and len(decision.outcomes) == 1 and len(terms(decision.action)) < 4

@@ -21,9 +21,9 @@ class Activity:
         row = (kind, key, actor.session, actor.subagent, project, clock.now(), value)
         return bool(self._database.run("INSERT OR IGNORE INTO activity VALUES (?, ?, ?, ?, ?, ?, ?)", row))
 
-    def keys(self, actor: Actor, kind: str, since: int = 0) -> list[str]:
-        sql = "SELECT key FROM activity WHERE session = ? AND kind = ? AND subagent = ? AND time >= ? ORDER BY rowid"
-        return self._database.column(sql, (actor.session, kind, actor.subagent, since))
+    def keys(self, actor: Actor, kind: str) -> list[str]:
+        sql = "SELECT key FROM activity WHERE session = ? AND kind = ? AND subagent = ? ORDER BY rowid"
+        return self._database.column(sql, (actor.session, kind, actor.subagent))
 
     def clear(self, actor: Actor, kind: str) -> None:
         sql = "DELETE FROM activity WHERE session = ? AND kind = ? AND subagent = ?"

@@ -116,3 +116,5 @@ class Database:
             yield
         except tuple(_EXPLANATIONS) as error:
             raise StoreError(f"{self.path} {_EXPLANATIONS[type(error)].format(error)}") from error
+        except UnicodeEncodeError as error:
+            raise StoreError(f"{error.object!r} is not valid UTF-8, so it cannot be stored. Rename it.") from error

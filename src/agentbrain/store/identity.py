@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from agentbrain.base import git
 from agentbrain.base.checkout import Checkout
+from agentbrain.base.errors import BrainError
 from agentbrain.base.ids import new_id
 from agentbrain.base.intake import clean
+from agentbrain.base.marker import mark
 from agentbrain.store.database import Database
 
 
@@ -38,6 +40,9 @@ def identify(database: Database, checkout: Checkout) -> str:
         if known and marked not in ("", known.project):
             known = None
         seen = _Known(checkout.main, "", root_commit, remote, declared, stamp)
+        if marked and not declared and _has_parted_from_its_original(database, seen, marked):
+            marked = new_id("prj")
+            mark(checkout, marked)
         project = marked or (known and known.project) or declared or _relative(database, seen) or new_id("prj")
         name = os.path.basename(checkout.main).removesuffix(".git")
         add_project(database, project, name)
@@ -63,7 +68,11 @@ def _at(database: Database, folder: str) -> _Known | None:
 
 
 def _declared_id(checkout: Checkout) -> str:
-    declared = checkout.project_file().get("id")
+    try:
+        declared = checkout.project_file().get("id")
+    except BrainError:
+        # Warnings must go on. Any write reports the broken file, and so does `doctor`.
+        return ""
     return declared if isinstance(declared, str) and re.fullmatch(r"[\w-]{8,64}", declared) else ""
 
 
@@ -80,6 +89,15 @@ def _history(checkout: Checkout, before: _Known | None) -> tuple[str, str, bool]
         return git.root_commit(checkout.root), remote, same
     except git.GitError:
         return unchanged
+
+
+def _has_parted_from_its_original(database: Database, seen: _Known, project: str) -> bool:
+    """A folder copied as a template brings the mark along, and then gets a history of its own."""
+    rows = database.rows("SELECT * FROM checkouts WHERE project = ? AND folder != ?", (project, seen.folder))
+    others = [other for other in map(_Known._make, rows) if os.path.exists(other.folder)]
+    return bool(others and seen.root_commit) and all(
+        other.root_commit not in ("", seen.root_commit) and not other.remote == seen.remote != "" for other in others
+    )
 
 
 def _relative(database: Database, seen: _Known) -> str:

@@ -11,6 +11,7 @@ from agentbrain.base.actor import Actor
 from agentbrain.base.errors import StoreError
 from agentbrain.base.ids import new_id
 from agentbrain.base.intake import clean
+from agentbrain.base.redaction import REDACTED
 from agentbrain.store.database import Database
 
 EVENT_VERSION = 1
@@ -41,7 +42,10 @@ class View(Protocol):
 
 
 class Log:
-    def __init__(self, database: Database, patterns_of: Callable[[str], Sequence[re.Pattern[str]]]) -> None:
+    def __init__(
+        self, database: Database, patterns_of: Callable[[str], Sequence[re.Pattern[str]]], notify: Callable[[str], None]
+    ) -> None:
+        self._notify = notify
         self._database = database
         self._patterns_of = patterns_of
         self._replica = database.meta("replica")
@@ -53,7 +57,9 @@ class Log:
     ) -> None:
         """Write one new event. This is the only way in for text, so it is cleaned here."""
         patterns = self._patterns_of(project)
-        actor, body = Actor(*clean(actor, "name", patterns)), clean(body, "", patterns)
+        actor, given, body = Actor(*clean(actor, "name", patterns)), body, clean(body, "", patterns)
+        if str(body).count(REDACTED) > str(given).count(REDACTED):
+            self._notify(f"Text that looked like a secret was stored as {REDACTED}.")
         with self.batch():
             tick = self._database.value("SELECT coalesce(max(clock), 0) + 1 FROM events WHERE stream = ?", (stream,))
             when = clock.now() if time is None else time

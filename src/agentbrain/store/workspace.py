@@ -18,7 +18,7 @@ class Workspace:
         self.actor = actor
         self.database = open_store(home)
         self.projects = Projects(self)
-        self.log = Log(self.database, self.projects.redact_patterns)
+        self.log = Log(self.database, self.projects.redact_patterns, self.notify)
         self.activity = Activity(self.database)
         self.jobs = Jobs(self.database)
         self._notices: list[str] = []

@@ -43,7 +43,7 @@ CREATE INDEX memories_by_text ON memories (text_hash);
 CREATE INDEX memories_by_agent ON memories (agent, updated, project, kind, origin, warns, area);
 CREATE INDEX memories_by_session ON memories (planned_in, created) WHERE planned_in != '';
 CREATE INDEX plans_by_area ON memories (area, created) WHERE plan_file != '';
-CREATE INDEX failures_by_area ON memories (area, updated, project) WHERE warns;
+CREATE INDEX failures_by_area ON memories (area, updated, project, agent, origin, kind) WHERE warns;
 CREATE INDEX failures_by_title ON memories (title_hash) WHERE warns;
 
 CREATE TABLE anchors (

@@ -1,0 +1,26 @@
+"""Which project a folder's config belongs to."""
+
+import os
+
+from agentbrain.base.checkout import Checkout, nearest_checkout
+from agentbrain.base.errors import BrainError, UsageError
+
+
+def project_at(folder: str, *, optional: bool) -> Checkout | None:
+    """A folder in no repository is a project itself, unless `optional`. The home folder never is one."""
+    if not os.path.isdir(folder):
+        raise UsageError(f"{folder} is not a folder. Give the project's path.")
+    folder, checkout = os.path.realpath(folder), nearest_checkout(folder)
+    too_wide = (os.path.realpath(os.path.expanduser("~")), os.path.abspath(os.sep))
+    if checkout and checkout.main not in too_wide:
+        return checkout
+    if optional:
+        return None
+    if folder in too_wide:
+        raise BrainError(f"{folder} is not a project. Run this in one, or pass --global.")
+    return Checkout(folder, folder)
+
+
+def has_own_config(checkout: Checkout) -> bool:
+    """A client in a worktree reads the config of the main working tree, and a bare repository has none."""
+    return checkout.root == checkout.main or checkout.common_dir == os.path.join(checkout.main, ".git")
