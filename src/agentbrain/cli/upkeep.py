@@ -1,5 +1,6 @@
 """Commands that serve, fill and maintain the store."""
 
+import gc
 import math
 from collections.abc import Iterator
 from typing import Annotated
@@ -19,8 +20,12 @@ def mcp(
     agent: Annotated[str, typer.Option(help="The name for calls that give none.")] = "",
 ) -> None:
     """Serve the tools to an MCP client over stdio."""
-    from agentbrain.mcp.server import serve  # The SDK takes a second to import.
+    # The SDK takes a second to import, and clients wait only two. Collecting garbage meanwhile finds none.
+    gc.disable()
+    from agentbrain.mcp.server import serve
 
+    gc.freeze()
+    gc.enable()
     serve(tools, agent)
 
 

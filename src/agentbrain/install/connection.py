@@ -6,8 +6,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from filelock import FileLock
-
 from agentbrain.base import git
 from agentbrain.base.checkout import Checkout
 from agentbrain.base.errors import BrainError
@@ -119,6 +117,8 @@ def old_store() -> str | None:
 @contextmanager
 def _editing(home: str) -> Iterator[tuple[Ledger, _Files]]:
     """One of us at a time. Nothing is written unless the block succeeds."""
+    from filelock import FileLock  # Slow to import, and every command loads this module.
+
     make_home(home)
     with FileLock(os.path.join(home, "connections.lock"), mode=0o600):
         ledger = Ledger(home)
