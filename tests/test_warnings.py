@@ -3,7 +3,7 @@ import json
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import LIMITER, MODEL_CACHE, reject, write
+from support import LIMITER, MODEL_CACHE, ROOT, reject, write
 
 from agentbrain.base import clock
 
@@ -59,6 +59,22 @@ def test_near_duplicates_do_not_hide_each_other(machine, brain):
     check = brain.warnings.pre_check("Add rate limiting to the signup endpoint", area="auth")
 
     assert (len(check.matches), len(check.other_failures), check.more_failures) == (3, 3, 24)
+
+
+@pytest.mark.model
+def test_a_shortlist_finds_what_a_full_scan_does(machine, brain, monkeypatch):
+    rows = map(json.loads, (ROOT / "benchmarks/data/systems.jsonl").read_text("utf-8").splitlines())
+    import_failures(machine, brain, [LIMITER["action"], *(row.get("action") or row["text"] for row in rows)])
+    brain.work()
+    plan = "Throttle signup attempts from one address"
+    everything = brain.warnings.matches(plan), brain.memories.recall(plan, limit=1)
+
+    monkeypatch.setattr("agentbrain.search.matrix._SHORTLIST", 60)
+
+    assert (
+        [match.decision for match in brain.warnings.matches(plan)] == [match.decision for match in everything[0]] != []
+    )
+    assert brain.memories.recall(plan, limit=1) == everything[1]
 
 
 @pytest.mark.model

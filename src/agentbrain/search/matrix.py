@@ -10,18 +10,22 @@ from agentbrain.search.model import Vector
 from agentbrain.search.vector_cache import VectorCache
 from agentbrain.store.database import Database
 
-# Converted to floats a piece at a time, the matrix stays within the processor's cache.
-_CHUNK_ROWS = 256
+Flags = NDArray[np.bool_]
+
+_SHORTLIST = 600
 _ROW = np.dtype([("key", np.int64), ("project", np.int32), ("area", np.int32), ("scale", np.float32)])
 _ABSENT = -1
 
 
 class Scan(NamedTuple):
-    """One entry in each array for each memory in scope."""
+    """One entry in each array for each memory compared."""
 
     keys: NDArray[np.int64]
     likeness: Vector
-    in_area: NDArray[np.bool_]
+    in_area: Flags
+    size: int
+    """How many are in scope, compared or not."""
+    area_size: int
 
 
 def pack(vector: Vector) -> bytes:
@@ -38,19 +42,41 @@ class Matrix:
         self._members = members
         self._generation = ""
 
-    def scan(self, query: Vector, projects: Sequence[str], area: str = "") -> Scan:
+    def scan(
+        self,
+        query: Vector,
+        projects: Sequence[str],
+        *,
+        area: str = "",
+        among: Sequence[int] | None = None,
+        also: Sequence[int] = (),
+    ) -> Scan:
+        """Compare the query with the memories in scope, or in a large store, with a shortlist and those in `also`."""
         with self._database.transaction(writing=False):
             self._refresh(len(query))
         rows = self._rows[: len(self._positions)]
-        products = np.empty(len(rows), np.float32)
-        for start in range(0, len(rows), _CHUNK_ROWS):
-            end = min(start + _CHUNK_ROWS, len(rows))
-            np.dot(self._vectors[start:end].astype(np.float32), query, out=products[start:end])
         is_visible = np.zeros(len(self._codes) + 1, bool)
         is_visible[[self._codes[project] for project in projects if project in self._codes]] = True
-        kept = is_visible[rows["project"]]
-        in_area = rows["area"] == self._codes.get(area, _ABSENT) if area else np.zeros(len(rows), bool)
-        return Scan(rows["key"][kept], (products * rows["scale"])[kept], in_area[kept])
+        in_scope = is_visible[rows["project"]]
+        if among is not None:
+            in_scope &= np.isin(rows["key"], among)
+        in_area = in_scope & (rows["area"] == self._codes.get(area, _ABSENT)) if area else np.zeros(len(rows), bool)
+        size = int(np.count_nonzero(in_scope))
+        chosen = in_scope & self._shortlist(query, in_scope, in_area, also) if size > 2 * _SHORTLIST else in_scope
+        at = np.flatnonzero(chosen)
+        # Unlike a matrix product, this needs no copy of the bytes as floats, and starts no threads.
+        likeness = np.einsum("ij,j->i", self._vectors[at], query) * rows["scale"][at]
+        return Scan(rows["key"][at], likeness, in_area[at], size, int(np.count_nonzero(in_area)))
+
+    def _shortlist(self, query: Vector, in_scope: Flags, in_area: Flags, also: Sequence[int]) -> Flags:
+        """The rows whose signs differ least from the query's."""
+        distance = np.zeros(len(in_scope), np.int16)
+        for word, wanted in zip(self._signs, _signs(query), strict=True):
+            distance += np.bitwise_count(word[: len(in_scope)] ^ wanted)
+        distance += np.int16(len(query) // 24) * ~in_area + np.int16(2 * len(query)) * ~in_scope
+        chosen: Flags = distance <= np.partition(distance, _SHORTLIST)[_SHORTLIST]
+        chosen[[self._positions[key] for key in also if key in self._positions]] = True
+        return chosen
 
     def _refresh(self, dimensions: int) -> None:
         select = f"SELECT key, project, area, iif({self._members}, vector, NULL)"
@@ -62,8 +88,10 @@ class Matrix:
             sql = f"""{select} FROM memories LEFT JOIN vectors USING (text_hash) WHERE revision > ? UNION ALL
                       {select} FROM vectors CROSS JOIN memories USING (text_hash) WHERE vectors.id > ?"""
             changes = self._database.each(sql, self._seen)
-        for change in changes:
-            self._apply(*change)
+        changed = [position for change in changes if (position := self._apply(*change)) is not None]
+        for start in range(0, len(changed), 4096):
+            some = changed[start : start + 4096]
+            self._signs[:, some] = _signs(self._vectors[some]).T
         newest = "SELECT (SELECT max(revision) FROM memories), (SELECT max(id) FROM vectors)"
         self._seen: list[Any] = [number or 0 for number in self._database.rows(newest)[0]]
         self._generation = self._cache.generation
@@ -72,21 +100,30 @@ class Matrix:
         # Pages that are never written cost no memory, so room to grow is free.
         capacity = 2 * self._database.value(f"SELECT count(*) FROM memories WHERE {self._members}") + 1000
         self._vectors = np.zeros((capacity, dimensions), np.int8)
+        self._signs = np.zeros((len(_signs(self._vectors[0])), capacity), np.uint64)
         self._rows = np.zeros(capacity, _ROW)
         self._positions: dict[int, int] = {}
         self._codes: dict[str, int] = {}
 
-    def _apply(self, key: int, project: str, area: str, packed: bytes | None) -> None:
+    def _apply(self, key: int, project: str, area: str, packed: bytes | None) -> int | None:
+        """Returns the position written."""
         if packed is None:
             if key in self._positions:
                 self._rows["project"][self._positions[key]] = _ABSENT
-            return
+            return None
         position = self._positions.setdefault(key, len(self._positions))
         if position == len(self._rows):
             self._vectors = np.concatenate([self._vectors, np.zeros_like(self._vectors)])
+            self._signs = np.concatenate([self._signs, np.zeros_like(self._signs)], axis=1)
             self._rows = np.concatenate([self._rows, np.zeros_like(self._rows)])
         self._vectors[position] = np.frombuffer(packed, np.int8, offset=4)
         self._rows[position] = key, self._code(project), self._code(area), np.frombuffer(packed, "<f4", 1)[0]
+        return position
 
     def _code(self, name: str) -> int:
         return self._codes.setdefault(name, len(self._codes))
+
+
+def _signs(vectors: NDArray[Any]) -> NDArray[np.uint64]:
+    """A bit for each dimension, 64 to a word."""
+    return np.packbits(vectors[..., : vectors.shape[-1] // 64 * 64] > 0, axis=-1).view(np.uint64)

@@ -20,9 +20,9 @@ _MAX_SIZE_PENALTY = 0.04
 
 
 def failure_scores(scan: Scan, *, is_prompt: bool) -> Vector:
-    size = len(scan.keys)
+    size = scan.size
     # An area that holds everything says nothing.
-    bonus = _AREA_BONUS * (1 - int(scan.in_area.sum()) / (size + 10))
+    bonus = _AREA_BONUS * (1 - scan.area_size / (size + 10))
     scores = np.where(scan.in_area, scan.likeness + bonus, scan.likeness)
     # The more that is stored, and the more of it that is on this topic, the likelier a chance match.
     # A prompt's threshold starts higher, so it needs less of this, and a small store may lower it.

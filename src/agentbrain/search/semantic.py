@@ -28,17 +28,16 @@ class Semantic:
         return pack(self._meaning.of_document(document))
 
     def failures_like(self, text: str, area: str, scope: Sequence[str], *, is_prompt: bool = False) -> list[Hit]:
-        scan = self._failures.scan(self._meaning.of_query(text), scope, area)
+        scan = self._failures.scan(self._meaning.of_query(text), scope, area=area)
         return best(scan, failure_scores(scan, is_prompt=is_prompt), _NEAREST_FAILURES)
 
     def nearest(self, text: str, scope: Sequence[str], among: Sequence[int] | None, also: Sequence[int]) -> list[Hit]:
         """The nearest memories, and the likeness of those in `also`, however far they are."""
-        scan = self._everything.scan(self._meaning.of_query(text), scope)
-        allowed = scan.likeness if among is None else np.where(np.isin(scan.keys, among), scan.likeness, -np.inf)
+        scan = self._everything.scan(self._meaning.of_query(text), scope, among=among, also=also)
         asked = np.flatnonzero(np.isin(scan.keys, also))
         return [
-            *(hit for hit in best(scan, allowed, _NEAREST) if hit.score > -np.inf),
-            *(Hit(int(scan.keys[row]), float(scan.likeness[row])) for row in asked),
+            *best(scan, scan.likeness, _NEAREST),
+            *(Hit(int(scan.keys[at]), float(scan.likeness[at])) for at in asked),
         ]
 
     def likeness(self, texts: Sequence[str]) -> list[list[float]]:
