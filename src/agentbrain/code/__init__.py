@@ -1,0 +1,1 @@
+"""Reading source code with a parser: outlines, the symbol index and fingerprints."""

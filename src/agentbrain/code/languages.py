@@ -1,0 +1,123 @@
+"""The languages that we parse. To add one, add a row here and a file in `queries`.
+
+The read hook uses this table, so it holds only text and imports no parser.
+"""
+
+import os
+from typing import NamedTuple
+
+
+class Language(NamedTuple):
+    name: str
+    endings: str
+    grammar: str
+    """The module `tree_sitter_<first word>`, and its function if that is not `language`."""
+    queries: str
+    defines: str
+    """Matches a line that starts a function or a type. If the grammar found none there, the line is served raw."""
+    declares: str = ""
+    """The same for constants and fields, which do not count inside a function."""
+    mask: str = ""
+    """Syntax that the grammar trips over. Group 1 is blanked for the parser, and still shown in signatures."""
+    fallback: str = ""
+    """Another language to try when this one meets errors."""
+
+
+_NAME = r"(?P<name>[\w$]+)"
+_MODIFIERS = r"(?:@[\w.:]+(?:\(.*\))? +|[a-z]+(?:\([\w :]+\)|\[\w+\])? +)*?"
+_NOT_STATEMENT = r"(?!(?:return|else|new|throw|await|case|goto|if|for|while|switch|do|delete|yield|using)\b)"
+_C_FUNCTION = rf"(?<![ \t]){_NOT_STATEMENT}(?:[\w:<>,*&]+[ \t*&]+)+(?:\w+::)*~?{_NAME} *\((?!.*\\$)"
+_C_TYPE = r"(?:typedef +)?(?:struct|union|enum|class) +(?:class +)?(?P<type>\w+)[^;()=*]*\{"
+_C_DECLARATION = rf"# *define +(?P<macro>\w+)|{_NOT_STATEMENT}(?:[\w:<>,*&]+[ \t*&]+)+{_NAME} *[(\[=;]"
+_C_MASK = (
+    r"(?:\b(?:class|struct) +(?=[A-Z]\w+ +\w+\s*(?:final\s*)?[:{])|\b(?=__attribute__|[A-Z_]+(?:EXPORT|_API)\s+\w))"
+    r"(__attribute__ *\(\((?:[^()]|\([^()]*\))*\)\)|[A-Z][A-Z_\d]+\b)"
+)
+_MEMBER_FUNCTION = rf"(?:public|protected|private|internal) [^=;(]*?{_NAME}(?:<[^(]*>)? *\("
+_SCRIPT = rf"(?:(?:export|default|declare|abstract|async|const) +)*(?:function[ *]+|class +|interface +|enum +){_NAME}"
+_SCRIPT_DECLARATION = rf"(?:(?:export|declare) +)*(?:const|let|var|type) +{_NAME} *[:=<]"
+_TYPESCRIPT_MASK = r"(?:[<,]\s*|^\s*)(in out|in|out) [A-Z]\w*(?= extends| =|\s*[,>])"
+
+LANGUAGES = (
+    Language("Python", ".py .pyi", "python", "python", rf"(?:async +)?(?:def|class) +{_NAME}", rf"{_NAME} *=(?!=)"),
+    Language(
+        "JavaScript", ".js .jsx .mjs .cjs", "javascript", "script javascript", _SCRIPT, _SCRIPT_DECLARATION, "", "TSX"
+    ),
+    Language(
+        "TypeScript",
+        ".ts .mts .cts",
+        "typescript language_typescript",
+        "script typescript",
+        _SCRIPT,
+        _SCRIPT_DECLARATION,
+        _TYPESCRIPT_MASK,
+    ),
+    Language(
+        "TSX", ".tsx", "typescript language_tsx", "script typescript", _SCRIPT, _SCRIPT_DECLARATION, _TYPESCRIPT_MASK
+    ),
+    Language("Java", ".java", "java", "java", rf"{_MODIFIERS}(?:class|interface|enum) +(?P<type>\w+)|{_MEMBER_FUNCTION}"),
+    Language(
+        "Kotlin",
+        ".kt .kts",
+        "kotlin",
+        "kotlin",
+        rf"{_MODIFIERS}(?:fun(?: interface)?|class|interface|object|typealias) +(?:<.*?> *)?(?:[^(=]*\.)?`?{_NAME}",
+        rf"{_MODIFIERS}va[lr] +(?:<.*?> *)?(?:[^(=:]*\.)?`?{_NAME}",
+    ),
+    Language("Go", ".go", "go", "go", rf"(?:func(?: \(.*?\))?|type) +{_NAME}", rf"(?:var|const) +{_NAME}"),
+    Language(
+        "Rust",
+        ".rs",
+        "rust",
+        "rust",
+        rf'{_MODIFIERS}(?:"\w+" +)?(?:fn|struct|enum|trait|union|mod|type|macro_rules!) +{_NAME}',
+        rf"{_MODIFIERS}(?:const|static) +(?:mut +|ref +)?{_NAME} *:",
+    ),
+    Language("C", ".c", "c", "c", f"{_C_FUNCTION}|{_C_TYPE}", _C_DECLARATION, _C_MASK),
+    Language(
+        "C++", ".h .cc .cpp .cxx .hh .hpp .hxx", "cpp", "c cpp", f"{_C_FUNCTION}|{_C_TYPE}", _C_DECLARATION, _C_MASK, "C"
+    ),
+    Language(
+        "C#",
+        ".cs",
+        "c_sharp",
+        "csharp",
+        rf"{_MODIFIERS}(?:class|interface|enum|struct|record) +(?P<type>[A-Z]\w*)|{_MEMBER_FUNCTION}",
+        rf"(?:public|protected|private|internal) [^=;({{]*?{_NAME} *(?:[=;{{]|$)",
+        r"^[ \t]*(#(?:if|else|elif|endif|region|endregion|pragma).*)",
+    ),
+    Language("Ruby", ".rb .rake", "ruby", "ruby", rf"(?:def +(?:self\.)?|class +|module +){_NAME}"),
+    Language(
+        "PHP", ".php", "php language_php", "php", rf"{_MODIFIERS}(?:function +&?|class +|interface +|trait +){_NAME}"
+    ),
+    Language(
+        "Swift",
+        ".swift",
+        "swift",
+        "swift",
+        rf"{_MODIFIERS}(?:func|class(?! +(?:func|var))|struct|enum|protocol|extension|actor|typealias) +{_NAME}",
+        rf"(?!if |guard |for |while |case |catch ){_MODIFIERS}(?:let|var) +{_NAME}",
+        r"^[ \t]*(#(?:if|else|elseif|endif).*)",
+    ),
+    Language(
+        "Scala",
+        ".scala .sc",
+        "scala",
+        "scala",
+        rf"{_MODIFIERS}(?:def|class|trait|object|enum) +{_NAME}",
+        rf"{_MODIFIERS}(?:val|var|type) +{_NAME}",
+    ),
+    Language("Bash", ".sh .bash", "bash", "bash", r"function +(?P<keyword>[\w:.-]+)|(?P<name>[\w:.-]+) *\(\) *[{(]?$"),
+)
+
+BY_NAME = {language.name: language for language in LANGUAGES}
+_BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings.split()}
+_BY_INTERPRETER = {b"python": "Python", b"node": "JavaScript", b"ruby": "Ruby", b"sh": "Bash"}
+
+
+def language_of(path: str, source: bytes = b"") -> Language | None:
+    """By the file's ending, or for a script without one, by its first line."""
+    if ending := os.path.splitext(path)[1]:
+        return _BY_ENDING.get(ending.lower())
+    first_line = source[:100].partition(b"\n")[0] if source.startswith(b"#!") else b""
+    return next((BY_NAME[name] for word, name in _BY_INTERPRETER.items() if word in first_line), None)

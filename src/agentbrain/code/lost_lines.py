@@ -1,0 +1,77 @@
+"""A check on the grammar, which sometimes loses a definition without reporting any error.
+
+A line that looks like a declaration, and that no definition accounts for, is served as it is.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from agentbrain.code.definition import Definition
+from agentbrain.code.languages import Language
+from agentbrain.code.parsing import Parsed
+from agentbrain.code.signatures import one_line
+
+_MAX_LINE = 400
+_MAX_SIGNATURE_LINES = 30
+_PROSE = ("comment", "string", "heredoc", "text", "preproc_arg")
+
+
+def lost_definitions(parsed: Parsed, found: list[Definition], scopes: list[tuple[int, int]]) -> Iterator[Definition]:
+    source = parsed.source
+    defines, declares = _patterns(parsed.language)
+    shown = _Spans(len(source), ((d.span[0], d.signature_end) for d in found))
+    candidates = list(defines.finditer(source))
+    if declares and (any(root.has_error for root in parsed.roots) or parsed.language.name == "Kotlin"):
+        local = _Spans(len(source), [*scopes, *(d.span for d in found if d.kind != "type")])
+        candidates += [match for match in declares.finditer(source) if not local.holds(_name_span(match)[0])]
+    for match in sorted(candidates, key=lambda match: match.start()):
+        start, end = _name_span(match)
+        if not shown.holds(start) and not _is_prose(parsed, start):
+            text = _whole_signature(source, match.start())
+            shown.add(match.start(), match.start() + len(text))
+            line = source.count(b"\n", 0, start) + 1
+            span = match.start(), match.start() + len(text)
+            signature = one_line(text.decode(errors="replace")).removesuffix(" {")
+            yield Definition("raw", source[start:end].decode(), line, line + text.count(b"\n"), signature, span, span[1])
+
+
+class _Spans:
+    def __init__(self, size: int, spans: Iterable[tuple[int, int]]) -> None:
+        self._marks = bytearray(size + 1)
+        for span in spans:
+            self.add(*span)
+
+    def add(self, start: int, end: int) -> None:
+        self._marks[start:end] = b"\1" * (end - start)
+
+    def holds(self, position: int) -> bool:
+        return bool(self._marks[position])
+
+
+def _name_span(match: re.Match[bytes]) -> tuple[int, int]:
+    return next(match.span(group) for group, text in match.groupdict().items() if text)
+
+
+def _is_prose(parsed: Parsed, position: int) -> bool:
+    node = parsed.root.descendant_for_byte_range(position, position + 1)
+    return bool(node and any(kind in node.type for kind in _PROSE))
+
+
+def _whole_signature(source: bytes, start: int) -> bytes:
+    """The line, and as many more as close its brackets."""
+    lines = source[start : start + _MAX_LINE * _MAX_SIGNATURE_LINES].split(b"\n", _MAX_SIGNATURE_LINES)[:-1] or [source[start:]]
+    depth = 0
+    for number, line in enumerate(lines, 1):
+        depth += line.count(b"(") - line.count(b")")
+        if depth <= 0 or line.rstrip().endswith(b"{"):
+            return b"\n".join(lines[:number])[: _MAX_LINE * number]
+    return lines[0][:_MAX_LINE]
+
+
+@cache
+def _patterns(language: Language) -> tuple[re.Pattern[bytes], re.Pattern[bytes] | None]:
+    def compiled(pattern: str) -> re.Pattern[bytes]:
+        return re.compile(rf"(?m)^(?=.{{0,{_MAX_LINE}}}+$)[ \t]*+(?:{pattern})".encode())
+
+    return compiled(language.defines), compiled(language.declares) if language.declares else None

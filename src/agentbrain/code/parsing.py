@@ -1,0 +1,107 @@
+"""Parsing a file, and running a language's queries over it.
+
+A query file has two parts. The first finds definitions:
+
+    @function, @type   a definition, wherever it is
+    @member            a constant or a field, unless it is local to a function or a @scope
+    @field             the same, where the syntax cannot be a local variable
+    @name, @owner      its name, and the type that it is declared for from outside
+    @body, @value      where its signature ends, and a part that is shortened if it is long
+    @container         the body of an unnamed class
+    @items             brackets whose contents are parsed again
+
+The second, after `;; details`, finds @call, @raise, @import and @doc.
+"""
+
+import importlib
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import tree_sitter
+from tree_sitter import Node, Parser, Query, QueryCursor, Range
+
+from agentbrain.code.languages import BY_NAME, Language
+
+QUERIES = Path(__file__).parent / "queries"
+
+Captures = dict[str, list[Node]]
+
+_MAX_NESTING = 4
+
+
+class Parsed:
+    def __init__(self, source: bytes, language: Language) -> None:
+        # Line endings and a byte order mark must make no difference to any result.
+        self.source = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        self.language, self.root = language, _parse(self.source, language)
+        if self.root.has_error and language.fallback:
+            other = BY_NAME[language.fallback]
+            root = _parse(self.source, other)
+            if _damage(root, other) < _damage(self.root, language):
+                self.language, self.root = other, root
+        self.roots = [self.root]
+        """The file's tree, and those of the parts that were parsed again."""
+        self.matches = list(self._definition_matches(self.root, 0))
+
+    def details(self) -> Captures:
+        found: Captures = {"call": [], "raise": [], "import": [], "doc": []}
+        for root in self.roots:
+            for name, nodes in QueryCursor(_query(self.language, 1)).captures(root).items():
+                found.setdefault(name, []).extend(nodes)
+        return {name: sorted(nodes, key=lambda node: node.byte_range) for name, nodes in found.items()}
+
+    def errors(self) -> list[Node]:
+        return _errors(self.root, self.language)
+
+    def text(self, node: Node) -> str:
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def _definition_matches(self, root: Node, depth: int) -> Iterator[tuple[int, Captures]]:
+        for pattern, captures in QueryCursor(_query(self.language, 0)).matches(root):
+            if "items" not in captures:
+                yield pattern, captures
+            elif depth < _MAX_NESTING and (brackets := captures["items"][0]).child_count > 2:
+                opening, closing = brackets.children[0], brackets.children[-1]
+                inside = Range(opening.end_point, closing.start_point, opening.end_byte, closing.start_byte)
+                inner = Parser(_grammar(self.language), included_ranges=[inside]).parse(self.source).root_node
+                self.roots.append(inner)
+                yield from self._definition_matches(inner, depth + 1)
+
+
+def _parse(source: bytes, language: Language) -> Node:
+    if language.mask:
+        source = re.sub(language.mask.encode(), _blank, source, flags=re.MULTILINE)
+    # Some grammars need the last line to be ended.
+    return Parser(_grammar(language)).parse(source if source.endswith(b"\n") else source + b"\n").root_node
+
+
+def _blank(match: re.Match[bytes]) -> bytes:
+    before, after = match.string[match.start() : match.start(1)], match.string[match.end(1) : match.end()]
+    return before + re.sub(rb"[^\n]", b" ", match[1]) + after
+
+
+def _errors(root: Node, language: Language) -> list[Node]:
+    return QueryCursor(_error_query(language)).captures(root).get("error", []) if root.has_error else []
+
+
+def _damage(root: Node, language: Language) -> int:
+    return sum(node.end_byte - node.start_byte for node in _errors(root, language))
+
+
+@cache
+def _grammar(language: Language) -> tree_sitter.Language:
+    module, _, function = language.grammar.partition(" ")
+    return tree_sitter.Language(getattr(importlib.import_module(f"tree_sitter_{module}"), function or "language")())
+
+
+@cache
+def _query(language: Language, part: int) -> Query:
+    texts = [(QUERIES / f"{name}.scm").read_text("utf-8") for name in language.queries.split()]
+    return Query(_grammar(language), "\n".join(text.partition(";; details")[2 * part] for text in texts))
+
+
+@cache
+def _error_query(language: Language) -> Query:
+    return Query(_grammar(language), "(ERROR) @error")

@@ -1,0 +1,28 @@
+; Shared by JavaScript, TypeScript and TSX.
+(function_declaration name: (_) @name body: (_) @body) @function
+(generator_function_declaration name: (_) @name body: (_) @body) @function
+(method_definition name: (_) @name body: (_) @body) @function
+(class_declaration name: (_) @name body: (_) @body) @type
+(variable_declarator name: (identifier) @name
+  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body) (generator_function body: (_) @body)]) @function
+(pair key: (_) @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
+(assignment_expression left: [(identifier) @name (member_expression object: (_) @owner property: (_) @name)]
+  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body) (generator_function body: (_) @body)]) @function
+(export_statement "default" @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
+(export_statement "default" @name value: (class body: (_) @body)) @type
+(variable_declarator name: (identifier) @name value: (class body: (_) @body)) @type
+(arguments (function_expression name: (_) @name body: (_) @body) @function)
+(return_statement (function_expression name: (_) @name body: (_) @body) @function)
+(class name: (_) @name body: (_) @body) @type
+(variable_declarator name: (_) @name value: (_)? @value) @member
+(export_statement "default" @name value: (_) @value) @member
+(program (expression_statement (assignment_expression left: (member_expression property: (_) @name) right: (_) @value) @member))
+[(arrow_function) (function_expression) (generator_function) (class_static_block) (for_statement) (for_in_statement)] @scope
+
+;; details
+(call_expression function: [(identifier) @call (member_expression property: (_) @call)])
+(new_expression constructor: [(identifier) @call (member_expression property: (_) @call)])
+(throw_statement (_) @raise)
+(import_statement source: (_) @import)
+(export_statement source: (_) @import)
+(call_expression function: (identifier) @_require arguments: (arguments . (string) @import) (#eq? @_require "require"))

@@ -1,0 +1,69 @@
+"""A definition's signature: its own text, on one line, less its comments and long values."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from agentbrain.code.parsing import Parsed
+
+_SHORT_VALUE = 24
+_SHORT_TYPE = 100
+_SHORT_DECORATOR = 50
+# Metadata for a compiler or a framework. Decorators, which change what a definition is, stay in the signature.
+_ANNOTATIONS = frozenset(("annotation", "marker_annotation", "attribute_list"))
+_COMMENT_START = re.compile(rb"//|/\*|#")
+_CALLEE = re.compile(r"(?:new )?[\w.:$]{1,40}(?=[(<])")
+_SPACING = re.compile(r"""("[^"\n]*"|'[^'\n]*')|(?<=[(\[<])\s*\n\s*|\s*\n\s*(?=[)\]>,])|((?:\s|\\\n)+)""")
+
+_Cut = tuple[int, int, str]
+
+
+def signature(parsed: Parsed, outer: Node, node: Node, end: int, values: Sequence[Node], is_type: bool) -> tuple[str, str]:
+    """The signature of `node` from the start of `outer` to `end`, and the annotations left out of it."""
+    limit = _SHORT_TYPE if is_type else _SHORT_VALUE
+    cuts = [(*value.byte_range, _shortened(parsed.text(value), limit)) for value in values if value.start_byte < end]
+    annotations = []
+    for prefix in _prefixes(outer, node) if b"@" in (head := parsed.source[outer.start_byte : end]) or b"[" in head else ():
+        is_decorator = prefix.type == "decorator"
+        text = _shortened(parsed.text(prefix), _SHORT_DECORATOR)
+        cuts.append((*prefix.byte_range, text if is_decorator else ""))
+        annotations += [] if is_decorator else [text]
+    pieces, at = [], outer.start_byte
+    for cut_start, cut_end, replacement in sorted([*cuts, (end, end, "")]):
+        if at <= cut_start <= end:
+            pieces += [_uncommented(parsed, outer, at, cut_start), replacement]
+            at = cut_end
+    return one_line("".join(pieces)).removesuffix(" {").removesuffix(" ="), " ".join(annotations)
+
+
+def one_line(text: str) -> str:
+    return _SPACING.sub(lambda match: match[1] or (" " if match[2] else ""), text).strip()
+
+
+def _shortened(text: str, limit: int) -> str:
+    if len(text) <= limit and "\n" not in text:
+        return text
+    if text[0] in "({[":
+        return f"{text[0]}…{text[-1] if text[-1] in ')}]' else ''}"
+    callee = _CALLEE.match(text, int(text[0] == "@"))
+    return f"{text[: callee.end()]}(…)" if callee else "…"
+
+
+def _prefixes(outer: Node, node: Node) -> Iterator[Node]:
+    """The annotations and decorators among a definition's modifiers."""
+    for child in [*outer.children, *(node.children if node != outer else ())]:
+        for candidate in child.children if child.type == "modifiers" else (child,):
+            if candidate.type in _ANNOTATIONS or candidate.type == "decorator":
+                yield candidate
+
+
+def _uncommented(parsed: Parsed, outer: Node, start: int, end: int) -> str:
+    kept = b""
+    for mark in _COMMENT_START.finditer(parsed.source, start, end):
+        found = outer.descendant_for_byte_range(mark.start(), mark.start() + 1)
+        comment = next((node for node in (found, found and found.parent) if node and "comment" in node.type), None)
+        if comment and comment.start_byte >= start:
+            kept += parsed.source[start : comment.start_byte] + b" "
+            start = comment.end_byte
+    return (kept + parsed.source[start:end]).decode(errors="replace")
