@@ -17,7 +17,6 @@
 (source_file (macro_invocation (token_tree) @items))
 (source_file (expression_statement (macro_invocation (token_tree) @items)))
 (declaration_list (macro_invocation (token_tree) @items))
-(declaration_list (expression_statement (macro_invocation (token_tree) @items)))
 
 ;; details
 (call_expression function: [(identifier) @call (field_expression field: (_) @call) (scoped_identifier name: (_) @call)])
