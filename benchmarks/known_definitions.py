@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -26,20 +27,39 @@ def known_definitions(folder: Path, files: list[str], tools: Path) -> list[Known
         script = Path(__file__).with_name("typescript_definitions.js").resolve()
         output = run(folder, "node", script, tools / "node_modules/typescript", *files)
         return [Known(**json.loads(line)) for line in output.splitlines()]
-    options = ["--output-format=json", "--fields=+nSKZ", "--extras=-{anonymous}", "--kinds-C=+p", "--kinds-C++=+p", "-f-"]
-    tags = [json.loads(line) for line in run(folder, "ctags", "--sort=no", *options, *files).splitlines()]
-    return [
-        Known(tag["path"], tag["name"], tag["line"], tag.get("signature", ""))
-        for tag in tags
-        if tag["kind"] not in NOT_DEFINITIONS and not is_local(tag)
-    ]
+    options = ["--output-format=json", "--fields=+nSKZ", "--extras=-{anonymous}", "--kinds-C=+p", "--kinds-C++=+p"]
+    tags = [json.loads(line) for line in run(folder, "ctags", "--sort=no", "-f-", *options, *files).splitlines()]
+    lines = {file: (folder / file).read_text("utf-8", "replace").split("\n") for file in files}
+    found = []
+    for tag in tags:
+        name, text = tag["name"].rpartition("::")[2].rstrip("="), "\n".join(lines[tag["path"]][tag["line"] - 1 :][:60])
+        if tag["kind"] not in NOT_DEFINITIONS and not is_misread(tag, text.partition("\n")[0]):
+            has_parameters = "signature" in tag or tag["kind"] == "method"
+            found.append(Known(tag["path"], name, tag["line"], parameters(name, text) if has_parameters else ""))
+    return found
 
 
-def is_local(tag: dict[str, str]) -> bool:
-    """The Kotlin parser lists local variables and lambdas too."""
-    return tag["path"].endswith(".kt") and (
-        tag["name"] == "<lambda>" or (tag["kind"] in ("constant", "variable") and tag.get("scopeKind") == "method")
-    )
+def is_misread(tag: dict[str, str], line: str) -> bool:
+    """Ctags also lists imports, some locals and lambda parameters, and calls that stand where a definition could."""
+    name = re.escape(tag["name"])
+    if tag["path"].endswith(".kt"):
+        is_local = tag["kind"] in ("constant", "variable") and tag.get("scopeKind") == "method"
+        return is_local or not re.search(rf"\b(fun|va[lr]|class|interface|object|typealias)\b[^=({{]*\b{name}\b", line)
+    is_call = tag["name"] in ("offsetof", "static_assert") or (tag["path"].endswith(".java") and "." in tag["name"])
+    return is_call or line.lstrip().startswith(("use ", "local "))
+
+
+def parameters(name: str, text: str) -> str:
+    """From the source, since ctags rewrites them: the name and what is in the brackets after it."""
+    start = re.search(rf"{re.escape(name)}\s*(<[^(]*>)?\(", text)
+    if not start or "\n" in text[: start.start()]:
+        return ""
+    depth = 0
+    for position in range(start.end() - 1, len(text)):
+        depth += {"(": 1, ")": -1}.get(text[position], 0)
+        if depth == 0:
+            return text[start.start() : position + 1]
+    return ""
 
 
 def python_definitions(path: str, source: str) -> Iterator[Known]:

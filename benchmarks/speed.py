@@ -97,21 +97,22 @@ class Bench:
 
 
 class Server:
-    def __init__(self, bench: Bench, command: list[Any]) -> None:
+    def __init__(self, folder: Path, env: dict[str, str], command: list[Any]) -> None:
         started, pipe = time.perf_counter(), subprocess.PIPE
-        env = bench.env | {"CLAUDE_CODE_SESSION_ID": "decided"}
-        self.process = subprocess.Popen(command, cwd=bench.project, env=env, stdin=pipe, stdout=pipe, text=True)
+        env = env | {"CLAUDE_CODE_SESSION_ID": "decided"}
+        self.process = subprocess.Popen(command, cwd=folder, env=env, stdin=pipe, stdout=pipe, text=True)
         client = {"name": "benchmark", "version": "1"}
         self.ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
         print('{"jsonrpc":"2.0","method":"notifications/initialized"}', file=self.process.stdin, flush=True)
         self.ask("tools/list")
         self.start_ms = 1000 * (time.perf_counter() - started)
 
-    def ask(self, method: str, **params: object) -> None:
+    def ask(self, method: str, **params: object) -> Any:
         request = {"jsonrpc": "2.0", "id": os.urandom(4).hex(), "method": method, "params": params}
         print(json.dumps(request), file=self.process.stdin, flush=True)
         result = json.loads(self.process.stdout.readline())["result"]
         assert not result.get("isError"), result
+        return result
 
     def cpu_per_call(self, tool: str, text_argument: str, calls: int = 200, **fixed: str) -> float:
         """The mean over all the server's threads, after a call to warm it."""
@@ -141,7 +142,7 @@ def medians(runs: int, **timers: Callable[[], float]) -> dict[str, float]:
 
 
 def measure_tools(bench: Bench) -> None:
-    server = Server(bench, [BIN / "agentbrain", "mcp"])
+    server = Server(bench.project, bench.env, [BIN / "agentbrain", "mcp"])
     print(f"  pre_check: {server.cpu_per_call('pre_check', 'action', agent='agent1'):.1f} ms CPU")
     print(f"  log_decision: {server.cpu_per_call('log_decision', 'action', agent='agent1'):.1f} ms CPU")
     print(f"  peak memory: {server.peak_mb():.0f} MB")
@@ -156,6 +157,7 @@ def measure_tool_hooks(bench: Bench) -> None:
         baseline=lambda: bench.run([sys.executable, "-c", "import json, sqlite3"]),
         allowed_edit=lambda: bench.hook("PreToolUse", "decided", **edit),
         refused_edit_with_note=lambda: bench.hook("PreToolUse", **edit),
+        read=lambda: bench.hook("PreToolUse", tool_name="Read", tool_input={"file_path": __file__}),
         own_tool=lambda: bench.hook("PreToolUse", tool_name="mcp__agent-brain__pre_check"),
         delegation=lambda: bench.hook("PreToolUse", tool_name="Agent", tool_input={"prompt": QUERIES[0]["text"]}),
     )
@@ -177,8 +179,8 @@ def measure_conversation_hooks(bench: Bench) -> None:
 def measure_start(bench: Bench) -> None:
     times = medians(
         11,
-        ours=lambda: Server(bench, [BIN / "agentbrain", "mcp"]).close(),
-        bare=lambda: Server(bench, [sys.executable, "-c", BARE_SERVER]).close(),
+        ours=lambda: Server(bench.project, bench.env, [BIN / "agentbrain", "mcp"]).close(),
+        bare=lambda: Server(bench.project, bench.env, [sys.executable, "-c", BARE_SERVER]).close(),
     )
     print(
         f"  to tools/list: {times['ours']:.0f} ms, bare {times['bare']:.0f} ms ({times['ours'] / times['bare']:.2f}x)"

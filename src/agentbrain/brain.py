@@ -9,9 +9,13 @@ from agentbrain.base import clock
 from agentbrain.base.actor import Actor
 from agentbrain.base.home import default_home
 from agentbrain.clients import shell_actor
+from agentbrain.code.codebases import Codebases
 from agentbrain.context.briefing import Briefing
+from agentbrain.context.code_reader import CodeReader
+from agentbrain.context.impact import Impacts
 from agentbrain.exchange.graph_import import ImportReport, import_graph
 from agentbrain.exchange.reverts import Reverts
+from agentbrain.memory.code_states import CodeStates
 from agentbrain.memory.decisions import Decisions
 from agentbrain.memory.memories import Memories
 from agentbrain.memory.patterns import Patterns
@@ -37,7 +41,8 @@ class Brain:
     def __init__(self, folder: StrPath = ".", *, home: StrPath | None = None, actor: Actor | None = None) -> None:
         home = default_home() if home is None else os.path.abspath(home)
         workspace = Workspace(home, os.path.realpath(folder), actor or shell_actor())
-        reader = Reader(workspace)
+        codebases = Codebases(workspace)
+        reader = Reader(workspace, CodeStates(workspace, codebases))
         index = SearchIndex(workspace, lambda key: next(map(document_of, reader.by_keys([key])), None))
         workspace.log.views.append(MemoryView(workspace.database, index))
         self.patterns = Patterns(workspace, reader, index)
@@ -47,12 +52,15 @@ class Brain:
         self.warnings = Warnings(workspace, reader, FailureSearch(workspace, index), self.decisions, standings)
         self.memories = Memories(workspace, reader, index)
         self.scorecards = Scorecards(workspace, reader, standings)
+        self.code = CodeReader(workspace, codebases)
+        self.impacts = Impacts(workspace, reader, codebases)
         self.projects = workspace.projects
         self.reverts = Reverts(workspace, reader)
 
         # For the product's own ways in. They are not part of the public API.
         self._workspace = workspace
         self._index = index
+        self._codebases = codebases
         self._briefing = Briefing(workspace, reader, self.warnings)
 
     def import_store(self, path: StrPath, progress: Callable[[int, int], None] = lambda *_: None) -> ImportReport:
@@ -76,6 +84,7 @@ class Brain:
         return self._workspace.take_notices()
 
     def close(self) -> None:
+        self._codebases.close()
         self._workspace.database.close()
 
     def __enter__(self) -> Self:

@@ -1,4 +1,4 @@
-"""Every question that we ask git. None of them changes the repository."""
+"""Every question that we ask git. None of them changes the user's repository."""
 
 import os
 import re
@@ -63,12 +63,27 @@ def remote(folder: str) -> str:
     return local and os.path.realpath(os.path.join(folder, local))
 
 
-def is_ignored(folder: str, path: str) -> bool:
-    return bool(_run(folder, "check-ignore", "--no-index", "--", path, allowed=1))
+def is_ignored(folder: str, path: str, stand_in: str = "") -> bool:
+    return bool(_run(folder, *_through(stand_in), "check-ignore", "--no-index", "--", path, allowed=1))
 
 
-def is_tracked(folder: str, path: str) -> bool:
-    return bool(_run(folder, "ls-files", "--", path))
+def is_tracked(folder: str, path: str, stand_in: str = "") -> bool:
+    return bool(_run(folder, *_through(stand_in), "--literal-pathspecs", "ls-files", "--", path))
+
+
+def visible_files(folder: str, stand_in: str = "") -> list[str]:
+    """Tracked files, and untracked ones that are not ignored."""
+    listing = _run(folder, *_through(stand_in), "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return sorted(set(listing.split("\0")) - {""})
+
+
+def make_empty(git_dir: str) -> None:
+    """A `stand_in`: a repository through which git can look at a folder that has none."""
+    _run(os.path.dirname(git_dir), "init", "--quiet", "--bare", "--template=", git_dir)
+
+
+def _through(stand_in: str) -> list[str]:
+    return [f"--git-dir={stand_in}", "--work-tree=."] if stand_in else []
 
 
 def count_commits(folder: str, *revisions: str) -> int:
@@ -119,7 +134,7 @@ def _run(folder: str, *arguments: str, allowed: int = 0) -> str:
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
     try:
         done = subprocess.run(
-            ["git", "-C", folder, *arguments],
+            ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments],
             capture_output=True,
             stdin=subprocess.DEVNULL,
             env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"},

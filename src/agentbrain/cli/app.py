@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agentbrain.cli import decisions, memories, projects, setup, team, upkeep
+from agentbrain.cli import code, decisions, memories, projects, setup, team, upkeep
 
 app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
 
@@ -17,7 +17,8 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
         *(memories.recall, decisions.query_decisions, decisions.get_decision, decisions.decisions_for),
         *(team.get_patterns, team.agent_scorecard, team.team_dashboard, memories.stats),
     ],
-    "Correct": [memories.mute, memories.forget],
+    "Read code": [code.code_impact, code.san_index, code.validate_san, code.savings],
+    "Correct": [memories.stale, memories.mute, memories.forget],
     "Run": [upkeep.mcp, upkeep.work, upkeep.rebuild],
 }
 
@@ -26,6 +27,7 @@ for _panel, _commands in _GROUPS.items():
         app.command(_command.__name__.strip("_").replace("_", "-"), rich_help_panel=_panel)(_command)
 for _alias in ("diagnose", "validate"):
     app.command(_alias, hidden=True)(setup.doctor)
+app.add_typer(code.san, name="san", rich_help_panel="Read code")
 app.add_typer(projects.app, name="project", rich_help_panel="Correct")
 
 

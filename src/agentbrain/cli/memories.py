@@ -8,6 +8,7 @@ import typer
 from agentbrain.base.clock import day
 from agentbrain.base.wording import listed, quote, word
 from agentbrain.cli.common import Id, Json, Limit, Repo, Yes, agrees, open_brain, show
+from agentbrain.memory.lines import drift_note
 from agentbrain.memory.memories import Recalled, Stats
 
 
@@ -30,6 +31,14 @@ def stats(repo: Repo = "", as_json: Json = False) -> None:
         show(counts, _stats_lines(counts), as_json)
 
 
+def stale(repo: Repo = "", as_json: Json = False) -> None:
+    """List the memories whose code has changed, moved or gone."""
+    with open_brain() as brain:
+        found = brain.decisions.stale(repo=repo)
+        lines = [f"- {d.id} {quote(d.action, 70)} {d.outcome}{drift_note(d.drift, 20)}" for d in found]
+        show(found, lines or ["No memory's code has changed."], as_json)
+
+
 def mute(id: Id, undo: Annotated[bool, typer.Option("--undo", help="Let it warn again.")] = False) -> None:
     """Stop a decision from raising warnings. It can still be looked up."""
     with open_brain() as brain:
@@ -49,7 +58,8 @@ def forget(id: Id, yes: Yes = False) -> None:
 def _line(memory: Recalled) -> str:
     evidence = f": {quote(memory.evidence)}" if memory.evidence else ""
     status = (memory.outcome or memory.kind).upper()
-    return f"- {memory.id} [{day(memory.ts)}] {quote(memory.insight)} {status}{evidence} (origin: {memory.origin})"
+    source = f"(origin: {memory.origin}){drift_note(memory.drift)}"
+    return f"- {memory.id} [{day(memory.ts)}] {quote(memory.insight)} {status}{evidence} {source}"
 
 
 def _stats_lines(counts: Stats) -> Iterator[str]:

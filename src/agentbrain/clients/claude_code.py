@@ -37,6 +37,8 @@ def parse_hook(payload: Mapping[str, Any]) -> HookCall:
         return call
     if tool in _EDIT_TOOLS and (path := _text(arguments, "file_path") or _text(arguments, "notebook_path")):
         return call._replace(moment="edit", files=[os.path.join(call.folder, path)])
+    if tool == "Read" and (path := _text(arguments, "file_path")) and _reads_it_all(arguments):
+        return call._replace(moment="read", files=[os.path.join(call.folder, path)])
     if tool in _DELEGATING_TOOLS:
         subagent_type = _text(arguments, "subagent_type") or "general-purpose"
         return call._replace(moment="delegate", prompt=_text(arguments, "prompt"), subagent_type=subagent_type)
@@ -58,7 +60,7 @@ def probe_payloads(folder: str, id: str) -> list[dict[str, Any]]:
 def entries(programs: Programs, project: str | None) -> list[Entry]:
     settings = settings_files(project)[-1]
     hook = {"hooks": [{"type": "command", "command": programs.hook, "timeout": _TIMEOUT_SECONDS}]}
-    matcher = f"^({'|'.join((*_EDIT_TOOLS, *_DELEGATING_TOOLS))}|{_TOOL_PREFIX}.*)$"
+    matcher = f"^({'|'.join((*_EDIT_TOOLS, 'Read', *_DELEGATING_TOOLS))}|{_TOOL_PREFIX}.*)$"
     groups = dict.fromkeys(("SessionStart", "SubagentStart", "UserPromptSubmit"), hook)
     command, *arguments = programs.server
     server = {"type": "stdio", "command": command, "args": arguments, "env": dict(programs.environment)}
@@ -100,6 +102,10 @@ def hides_our_tools(agent_definition: str) -> bool:
     ours = {"*", _TOOL_PREFIX.rstrip("_"), f"{_TOOL_PREFIX}*", f"{_TOOL_PREFIX}log_decision"}
     allowed = lists.get("tools")
     return bool((allowed and not allowed & ours) or lists.get("disallowedTools", set()) & ours)
+
+
+def _reads_it_all(arguments: Any) -> bool:
+    return arguments.get("offset") in (None, 0, 1) and arguments.get("limit") is None
 
 
 def _config_folder() -> str:

@@ -9,13 +9,14 @@ SERVER_NAME = "agent-brain"
 MEMORY_TOOLS = (
     *("pre_check", "log_decision", "log_outcome", "log_feedback", "query_decisions", "get_decision"),
     *("decisions_for", "get_patterns", "recall", "agent_scorecard", "team_dashboard"),
+    *("get_san", "query_san", "code_impact", "token_savings"),
 )
-"""The tools that touch nothing but the store, which a client may run without asking."""
+"""The tools that change nothing but the store, which a client may run without asking."""
 
 
 class HookCall(NamedTuple):
     moment: str
-    """start, compacted, subagent, prompt, edit, delegate or own_tool; empty for anything else."""
+    """start, compacted, subagent, prompt, edit, read (of a whole file), delegate or own_tool; or else empty."""
     event: str
     """The client's own name for it."""
     actor: Actor

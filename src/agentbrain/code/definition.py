@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
+from agentbrain.code.languages import language_of
+
 _SEPARATORS = re.compile(r"::|->|[.#\\/:]")
 
 
@@ -31,7 +33,7 @@ class Definition:
 
     @property
     def qualified_name(self) -> str:
-        return ".".join(filter(None, (self.parent and self.parent.qualified_name, self.owner, self.name)))
+        return ".".join(filter(None, (self.parent.qualified_name if self.parent else "", self.owner, self.name)))
 
     @property
     def depth(self) -> int:
@@ -45,6 +47,12 @@ class Definition:
 def name_parts(symbol: str) -> list[str]:
     """`Auth.login`, `Auth::login` and `Auth#login()` are one name."""
     return [part for part in _SEPARATORS.split(re.sub(r"(?<!operator)\(.*\)$", "", symbol.strip())) if part]
+
+
+def split_place(symbol: str) -> tuple[str, str]:
+    """The file and the name in `src/auth.py::login`. The file is empty if there is none."""
+    path, separator, name = symbol.partition("::")
+    return (path, name) if separator and language_of(path) else ("", symbol)
 
 
 def is_called(qualified_name: str, symbol: str) -> bool:

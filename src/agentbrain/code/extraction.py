@@ -114,7 +114,9 @@ def _names(parsed: Parsed, node: Node) -> Iterator[tuple[str, str, bool]]:
 
 def _plain(name: str) -> str:
     """A written name as dotted parts, without its quotes, pointers, lifetimes or type arguments."""
-    name = re.sub(r"<.*>|(?<=\w)\[.*\]|&'\w+ |\b(?:mut|dyn) |\.prototype\b|^(?:module|exports|this)\b", "", name, flags=re.S)
+    name = re.sub(
+        r"<.*>|(?<=\w)\[.*\]|&'\w+ |\b(?:mut|dyn) |\.prototype\b|^(?:module|exports|this)\b", "", name, flags=re.S
+    )
     return " ".join(re.sub(r"::|\\", ".", name).split()).strip("*&:'\"` .")[:200]
 
 

@@ -24,11 +24,11 @@ class Language(NamedTuple):
 
 
 _NAME = r"(?P<name>[\w$]+)"
-_MODIFIERS = r"(?:@[\w.:]+(?:\(.*\))? +|[a-z]+(?:\([\w :]+\)|\[\w+\])? +)*?"
+_MODIFIERS = r"(?:@[\w.:]++(?:\([^()]*+\))? ++|[a-z]++(?:\([\w :]++\)|\[\w++\])? ++)*?"
 _NOT_STATEMENT = r"(?!(?:return|else|new|throw|await|case|goto|if|for|while|switch|do|delete|yield|using)\b)"
-_C_FUNCTION = rf"(?<![ \t]){_NOT_STATEMENT}(?:[\w:<>,*&]+[ \t*&]+)+(?:\w+::)*~?{_NAME} *\((?!.*\\$)"
+_C_FUNCTION = rf"(?<![ \t]){_NOT_STATEMENT}(?:[\w:<>,]++[ \t*&]++)+(?:\w+::)*~?{_NAME} *\((?!.*\\$)"
 _C_TYPE = r"(?:typedef +)?(?:struct|union|enum|class) +(?:class +)?(?P<type>\w+)[^;()=*]*\{"
-_C_DECLARATION = rf"# *define +(?P<macro>\w+)|{_NOT_STATEMENT}(?:[\w:<>,*&]+[ \t*&]+)+{_NAME} *[(\[=;]"
+_C_DECLARATION = rf"# *define +(?P<macro>\w+)|{_NOT_STATEMENT}(?:[\w:<>,]++[ \t*&]++)+{_NAME} *[(\[=;]"
 _C_MASK = (
     r"(?:\b(?:class|struct) +(?=[A-Z]\w+ +\w+\s*(?:final\s*)?[:{])|\b(?=__attribute__|[A-Z_]+(?:EXPORT|_API)\s+\w))"
     r"(__attribute__ *\(\((?:[^()]|\([^()]*\))*\)\)|[A-Z][A-Z_\d]+\b)"
@@ -55,7 +55,9 @@ LANGUAGES = (
     Language(
         "TSX", ".tsx", "typescript language_tsx", "script typescript", _SCRIPT, _SCRIPT_DECLARATION, _TYPESCRIPT_MASK
     ),
-    Language("Java", ".java", "java", "java", rf"{_MODIFIERS}(?:class|interface|enum) +(?P<type>\w+)|{_MEMBER_FUNCTION}"),
+    Language(
+        "Java", ".java", "java", "java", rf"{_MODIFIERS}(?:class|interface|enum) +(?P<type>\w+)|{_MEMBER_FUNCTION}"
+    ),
     Language(
         "Kotlin",
         ".kt .kts",
@@ -75,7 +77,14 @@ LANGUAGES = (
     ),
     Language("C", ".c", "c", "c", f"{_C_FUNCTION}|{_C_TYPE}", _C_DECLARATION, _C_MASK),
     Language(
-        "C++", ".h .cc .cpp .cxx .hh .hpp .hxx", "cpp", "c cpp", f"{_C_FUNCTION}|{_C_TYPE}", _C_DECLARATION, _C_MASK, "C"
+        "C++",
+        ".h .cc .cpp .cxx .hh .hpp .hxx",
+        "cpp",
+        "c cpp",
+        f"{_C_FUNCTION}|{_C_TYPE}",
+        _C_DECLARATION,
+        _C_MASK,
+        "C",
     ),
     Language(
         "C#",

@@ -33,7 +33,9 @@ def lost_definitions(parsed: Parsed, found: list[Definition], scopes: list[tuple
             line = source.count(b"\n", 0, start) + 1
             span = match.start(), match.start() + len(text)
             signature = one_line(text.decode(errors="replace")).removesuffix(" {")
-            yield Definition("raw", source[start:end].decode(), line, line + text.count(b"\n"), signature, span, span[1])
+            yield Definition(
+                "raw", source[start:end].decode(), line, line + text.count(b"\n"), signature, span, span[1]
+            )
 
 
 class _Spans:
@@ -60,7 +62,9 @@ def _is_prose(parsed: Parsed, position: int) -> bool:
 
 def _whole_signature(source: bytes, start: int) -> bytes:
     """The line, and as many more as close its brackets."""
-    lines = source[start : start + _MAX_LINE * _MAX_SIGNATURE_LINES].split(b"\n", _MAX_SIGNATURE_LINES)[:-1] or [source[start:]]
+    lines = source[start : start + _MAX_LINE * _MAX_SIGNATURE_LINES].split(b"\n", _MAX_SIGNATURE_LINES)[:-1] or [
+        source[start:]
+    ]
     depth = 0
     for number, line in enumerate(lines, 1):
         depth += line.count(b"(") - line.count(b")")

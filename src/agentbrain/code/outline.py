@@ -86,7 +86,10 @@ def _grouped(imports: list[str]) -> list[str]:
     for name in imports:
         split = re.fullmatch(r"([\w.\\]+?[.\\])([A-Z][\w.]*)", name)
         packages.setdefault(split[1] if split else name, []).extend([split[2]] if split else [])
-    return [f"{package}{{{','.join(names)}}}" if names[1:] else package + "".join(names) for package, names in packages.items()]
+    return [
+        f"{package}{{{','.join(names)}}}" if names[1:] else package + "".join(names)
+        for package, names in packages.items()
+    ]
 
 
 def _shortened(listed: Sequence[Definition], signatures: list[str], room: int) -> tuple[str, str] | None:

@@ -10,7 +10,7 @@ A query file has two parts. The first finds definitions:
     @container         the body of an unnamed class
     @items             brackets whose contents are parsed again
 
-The second, after `;; details`, finds @call, @raise, @import and @doc.
+The second, after `;; details`, finds @call, @raise and @import.
 """
 
 import importlib
@@ -46,7 +46,7 @@ class Parsed:
         self.matches = list(self._definition_matches(self.root, 0))
 
     def details(self) -> Captures:
-        found: Captures = {"call": [], "raise": [], "import": [], "doc": []}
+        found: Captures = {"call": [], "raise": [], "import": []}
         for root in self.roots:
             for name, nodes in QueryCursor(_query(self.language, 1)).captures(root).items():
                 found.setdefault(name, []).extend(nodes)

@@ -19,12 +19,16 @@ _SPACING = re.compile(r"""("[^"\n]*"|'[^'\n]*')|(?<=[(\[<])\s*\n\s*|\s*\n\s*(?=[
 _Cut = tuple[int, int, str]
 
 
-def signature(parsed: Parsed, outer: Node, node: Node, end: int, values: Sequence[Node], is_type: bool) -> tuple[str, str]:
+def signature(
+    parsed: Parsed, outer: Node, node: Node, end: int, values: Sequence[Node], is_type: bool
+) -> tuple[str, str]:
     """The signature of `node` from the start of `outer` to `end`, and the annotations left out of it."""
     limit = _SHORT_TYPE if is_type else _SHORT_VALUE
     cuts = [(*value.byte_range, _shortened(parsed.text(value), limit)) for value in values if value.start_byte < end]
     annotations = []
-    for prefix in _prefixes(outer, node) if b"@" in (head := parsed.source[outer.start_byte : end]) or b"[" in head else ():
+    for prefix in (
+        _prefixes(outer, node) if b"@" in (head := parsed.source[outer.start_byte : end]) or b"[" in head else ()
+    ):
         is_decorator = prefix.type == "decorator"
         text = _shortened(parsed.text(prefix), _SHORT_DECORATOR)
         cuts.append((*prefix.byte_range, text if is_decorator else ""))

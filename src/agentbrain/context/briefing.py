@@ -41,7 +41,7 @@ class Briefing:
         own = "planned_in = :session AND planned_in != '' AND (warns OR status = 'pending')"
         decided = self._reader.decisions(own, scope, "created DESC", _MAX_CARRIED, session=workspace.actor.session)
         warned = [decision for decision in self._reader.by_ids(heard[::-1][:50]) if decision.warns]
-        failures = self._unsaid([*(d for d in decided if d.warns), *warned][:_MAX_CARRIED])
+        failures = self._reader.shown(self._unsaid([*(d for d in decided if d.warns), *warned][:_MAX_CARRIED]))
         pending = [short_line(decision) for decision in decided if not decision.warns]
         blocks = [self.at_start()]
         if failures:

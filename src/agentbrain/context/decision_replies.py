@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from agentbrain.base.clock import day
 from agentbrain.base.wording import STORED_DATA, count, listed, quote, word
-from agentbrain.memory.lines import full_line, short_line
+from agentbrain.memory.lines import drift_note, full_line, short_line
 from agentbrain.memory.reader import Listing
 from agentbrain.memory.records import FAILURES, Decision
 from agentbrain.memory.warnings import Checked, Match, PreCheck
@@ -27,7 +27,8 @@ def pre_check(check: PreCheck) -> Iterator[str]:
     yield from _level(check)
     if plan := check.plan:
         written = f"by {word(plan.agent)}, {day(plan.timestamp)}"
-        yield f"PLAN AVAILABLE: {word(plan.plan_file or '', 500)} ({written}). Read it before you plan again."
+        place = f"{word(plan.plan_file or '', 500)} ({written}){drift_note(plan.drift, 1)}"
+        yield f"PLAN AVAILABLE: {place}. Read it before you plan again."
     if check.escalate:
         model = word(check.model_routing["escalate"]) if "escalate" in check.model_routing else "a stronger model"
         strikes = f"{count(check.strikes, 'rejected or failed decision')} in {word(check.area)}"
@@ -99,6 +100,7 @@ def detail(decision: Decision) -> Iterator[str]:
         "Plan": decision.plan_file and word(decision.plan_file, 500),
         "Files": listed(decision.files, 50),
         "Symbols": listed(decision.code_symbols, 50),
+        "State": drift_note(decision.drift, 20).strip(),
     }
     yield from (f"{name}: {value}" for name, value in fields.items() if value)
     for review in decision.feedback[-_HISTORY_SHOWN:]:

@@ -1,7 +1,12 @@
-"""How agents are asked to use the memory."""
+"""Texts for agents, which are kept as package data."""
 
 from pathlib import Path
 
 
 def protocol() -> str:
-    return (Path(__file__).parent / "texts" / "protocol.md").read_text("utf-8").strip()
+    """How agents are asked to use the memory."""
+    return text_called("protocol")
+
+
+def text_called(name: str) -> str:
+    return (Path(__file__).parent / "texts" / f"{name}.md").read_text("utf-8").strip()

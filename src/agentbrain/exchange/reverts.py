@@ -20,6 +20,7 @@ from agentbrain.store.workspace import Workspace
 
 MAX_COMMITS = 20_000
 
+_MAX_ANCHORED_FILES = 5
 _PLAIN_FOLDERS = ("src", "lib", "app", "apps", "pkg", "packages", "internal", "main", "source")
 
 
@@ -102,6 +103,7 @@ class Reverts:
             "files": original.files,
             "details": {"commit": original.sha, "revert": revert.sha} | ({} if reason else {"unexplained": True}),
         }
+        body |= self._reader.code_states.fingerprints(project, original.files[:_MAX_ANCHORED_FILES], ())
         reason = reason or f"Reverted in {revert.sha[:10]}"
         log = self._workspace.log
         with log.batch():

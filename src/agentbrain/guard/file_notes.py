@@ -14,7 +14,7 @@ MAX_NOTES = 3
 
 def file_note(database: Database, actor: Actor, projects: list[str], path: str) -> str:
     # One look-up for the file and one for each folder above it: each reads only its newest rows.
-    sql = f"""SELECT updated, memory, note FROM file_notes WHERE path = :path AND {IN_SCOPE}
+    sql = f"""SELECT updated, memory, note || drift FROM file_notes WHERE path = :path AND {IN_SCOPE}
               ORDER BY updated DESC LIMIT {MAX_NOTES + 1}"""
     places = [path.rsplit("/", depth)[0] for depth in range(path.count("/") + 1)]
     rows = {row for place in places for row in database.rows(sql, {"path": place, "scope": json.dumps(projects)})}

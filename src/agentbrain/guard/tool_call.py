@@ -9,11 +9,12 @@ from agentbrain.base.settings import Settings, load_settings
 from agentbrain.clients.contract import HookCall, HookReply
 from agentbrain.guard import callers, gate
 from agentbrain.guard.file_notes import file_note
+from agentbrain.guard.reads import after_whole_read
 from agentbrain.store.activity import Activity
 from agentbrain.store.database import FORMAT_VERSION, Database
 from agentbrain.store.directory import Directory
 
-MOMENTS = ("edit", "own_tool", "delegate")
+MOMENTS = ("edit", "read", "own_tool", "delegate")
 
 
 def answer_tool_call(home: str, call: HookCall) -> HookReply:
@@ -25,6 +26,8 @@ def answer_tool_call(home: str, call: HookCall) -> HookReply:
             return HookReply()
         # Only activity is written here, and it is not worth a wait for the disk.
         database.run("PRAGMA synchronous = NORMAL")
+        if call.moment == "read":
+            return HookReply(context="".join(after_whole_read(database, call.actor, path) for path in call.files))
         if call.moment == "own_tool":
             callers.stamp_call(Activity(database), call.actor, call.call_id)
         elif call.moment == "delegate":

@@ -4,6 +4,7 @@ import os
 
 from agentbrain.base.checkout import Checkout, nearest_checkout
 from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.home import is_too_wide
 
 
 def project_at(folder: str, *, optional: bool) -> Checkout | None:
@@ -11,12 +12,11 @@ def project_at(folder: str, *, optional: bool) -> Checkout | None:
     if not os.path.isdir(folder):
         raise UsageError(f"{folder} is not a folder. Give the project's path.")
     folder, checkout = os.path.realpath(folder), nearest_checkout(folder)
-    too_wide = (os.path.realpath(os.path.expanduser("~")), os.path.abspath(os.sep))
-    if checkout and checkout.main not in too_wide:
+    if checkout and not is_too_wide(checkout.main):
         return checkout
     if optional:
         return None
-    if folder in too_wide:
+    if is_too_wide(folder):
         raise BrainError(f"{folder} is not a project. Run this in one, or pass --global.")
     return Checkout(folder, folder)
 

@@ -42,6 +42,7 @@ class Background:
         try:
             with Brain() as brain:
                 brain.reverts.catch_up()
+                brain.warnings.refresh_code_states()
                 brain.work(lambda _: self._is_quiet() and not self._stopped.is_set())
         except (BrainError, OSError) as error:
             with suppress(OSError):

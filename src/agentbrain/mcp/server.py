@@ -84,7 +84,7 @@ class _Service:
             brain._workspace.actor = self._caller(brain, context)._replace(name=self._agent)
             brain.reverts.catch_up()
             tool = self._tools[params.name]
-            # A JSON reply has no place for notices, so they follow it.
+            # JSON and source code have no place for notices, so they follow it.
             texts = [tool.call(brain, params.arguments or {}), reply([], brain.take_notices())]
             if tool.writes:
                 # The write stands whatever happens here, and the job will report a lasting fault.

@@ -18,6 +18,8 @@ from agentbrain.brain import Brain
 
 Texts = Sequence[str]
 
+MAX_LIMIT = 50
+
 _SCHEMAS: dict[object, dict[str, Any]] = {
     str: {"type": "string"},
     int: {"type": "integer"},
@@ -32,6 +34,7 @@ class Tool:
     group: str
     core: bool = False
     writes: bool = False
+    deletes: bool = False
 
     @property
     def name(self) -> str:
@@ -41,7 +44,10 @@ class Tool:
         """Written here, not by pydantic, whose titles and null unions would double what each session is sent."""
         properties = {name: _property(parameter) for name, parameter in self._parameters.items()}
         required = {"required": self._required} if self._required else {}
-        writing, reading = types.ToolAnnotations(destructive_hint=False), types.ToolAnnotations(read_only_hint=True)
+        writing, reading = (
+            types.ToolAnnotations(destructive_hint=self.deletes),
+            types.ToolAnnotations(read_only_hint=True),
+        )
         return types.Tool(
             name=self.name,
             description=" ".join((self.function.__doc__ or "").split()),
@@ -77,6 +83,10 @@ class Tool:
             return _adapter(kind).validate_python(value)
         except ValidationError as error:
             raise UsageError(f"{name} must be of type {_SCHEMAS[kind]['type']}: {error.errors()[0]['msg']}.") from error
+
+
+def capped(limit: int) -> int:
+    return min(limit, MAX_LIMIT)
 
 
 def _property(parameter: inspect.Parameter) -> dict[str, Any]:

@@ -1,152 +1,26 @@
-"""The tools that agents call."""
+"""Every tool, with its group."""
 
-import json
-from dataclasses import asdict
-
-from agentbrain.base.budget import clip
-from agentbrain.base.errors import UsageError
 from agentbrain.base.intake import one_of
-from agentbrain.brain import Brain
-from agentbrain.context import decision_replies, team_replies
-from agentbrain.context.reply import reply
-from agentbrain.mcp.tool import Texts, Tool
-
-_MAX_LIMIT = 50
-_RECALL_CHARS = 20_000
-
-
-def pre_check(
-    brain: Brain, agent: str = "", area: str = "", action_description: str = "", action: str = "", repo: str = ""
-) -> str:
-    """Before choosing an approach, check whether one like it was rejected or failed. Say how you mean to do it in
-    action_description (or action). agent: your name. area: a word such as auth. Replies WARNING or CLEAR."""
-    check = brain.warnings.pre_check(action_description or action, area=area, agent=agent, repo=repo)
-    return reply(decision_replies.pre_check(check), brain.take_notices(), decision_replies.model_routing(check))
-
-
-def log_decision(
-    brain: Brain,
-    action: str,
-    reasoning: str = "",
-    area: str = "",
-    agent: str = "",
-    repo: str = "",
-    files_touched: Texts = (),
-    code_symbols: Texts = (),
-    plan_file: str = "",
-    outcome: str = "",
-    outcome_by: str = "",
-    reason: str = "",
-    applies_when: Texts = (),
-) -> str:
-    """Before editing code, record your approach (action), why, its area and files. Unlocks edits and warns of
-    similar failures. If the user already turned an approach down ("no, not that"), record it in this one call with
-    outcome="rejected", outcome_by, reason and applies_when, as in log_outcome."""
-    checked = brain.warnings.log_checked(
-        action,
-        reasoning=reasoning,
-        area=area,
-        agent=agent,
-        repo=repo,
-        files_touched=files_touched,
-        code_symbols=code_symbols,
-        plan_file=plan_file,
-        outcome=outcome,
-        outcome_by=outcome_by,
-        reason=reason,
-        applies_when=applies_when,
-    )
-    return reply(decision_replies.logged(checked), brain.take_notices())
-
-
-def log_outcome(
-    brain: Brain, decision_id: str, outcome: str, outcome_by: str = "", reason: str = "", applies_when: Texts = ()
-) -> str:
-    """Record how a decision ended (accepted, rejected, failed or revised), who said so and why. If rejected or
-    failed, add applies_when: three short future tasks in which to raise it, such as "add a login throttle"."""
-    decision = brain.decisions.log_outcome(
-        decision_id, outcome, outcome_by=outcome_by, reason=reason, applies_when=applies_when
-    )
-    return reply(decision_replies.judged(decision), brain.take_notices())
-
-
-def log_feedback(brain: Brain, decision_id: str, feedback: str, agent: str = "", severity: str = "info") -> str:
-    """Add a review comment to a decision without changing its outcome. severity: info, warning or blocker."""
-    decision = brain.decisions.log_feedback(decision_id, feedback, agent=agent, severity=severity)
-    return reply(decision_replies.reviewed(decision), brain.take_notices())
-
-
-def query_decisions(
-    brain: Brain, query: str = "", area: str = "", agent: str = "", repo: str = "", outcome: str = "", limit: int = 10
-) -> str:
-    """List decisions by filter, newest first, or by relevance to query. outcome may also be pending."""
-    found = brain.decisions.query(query, area=area, agent=agent, repo=repo, outcome=outcome, limit=_capped(limit))
-    return reply(decision_replies.listing(found), brain.take_notices())
-
-
-def get_decision(brain: Brain, decision_id: str) -> str:
-    """One decision in full, with its outcomes and feedback."""
-    return reply(decision_replies.detail(brain.decisions.get(decision_id)), brain.take_notices())
-
-
-def decisions_for(brain: Brain, target: str, repo: str = "", outcome: str = "", limit: int = 10) -> str:
-    """Why is this code the way it is? Lists the decisions that touched a file, folder or symbol."""
-    found = brain.decisions.touching(target, repo=repo, outcome=outcome, limit=_capped(limit))
-    return reply(decision_replies.listing(found, with_reasoning=True), brain.take_notices())
-
-
-def get_patterns(brain: Brain, area: str = "", min_count: int = 1, action: str = "", repo: str = "") -> str:
-    """Failures grouped by recurring reason. With action, the past failures most like it instead."""
-    if action.strip():
-        lines = decision_replies.matches(brain.warnings.matches(action, area=area, repo=repo))
-    else:
-        lines = team_replies.patterns(brain.patterns.recurring(area=area, min_count=min_count, repo=repo))
-    return reply(lines, brain.take_notices())
-
-
-def recall(brain: Brain, query: str, limit: int = 20) -> str:
-    """Search every kind of memory by meaning and keyword. Returns a JSON list of stored data, best first."""
-    found = brain.memories.recall(query, limit=limit if limit < 1 else min(limit, _MAX_LIMIT) + 1)
-    items: list[str] = []
-    for memory in found[: min(limit, _MAX_LIMIT)]:
-        fields = {name: clip(value, 500) if isinstance(value, str) else value for name, value in asdict(memory).items()}
-        items.append(json.dumps(fields, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
-    while sum(map(len, items)) > _RECALL_CHARS:
-        items.pop()
-    if len(items) < min(len(found), limit):
-        brain._workspace.notify(f"Only the best {len(items)} matches fit. Narrow the query for others.")
-    return f"[{','.join(items)}]"
-
-
-def agent_scorecard(brain: Brain, agent: str = "", detail: bool = False, repo: str = "") -> str:
-    """An agent's acceptance rate and warning level, or everyone's. detail adds trend, top reasons and advice."""
-    if agent.strip():
-        lines = team_replies.report(brain.scorecards.report(agent, repo=repo), detail=detail)
-    elif detail:
-        raise UsageError("detail needs an agent. Name one, or leave detail out.")
-    else:
-        lines = team_replies.dashboard(brain.scorecards.dashboard(limit=_MAX_LIMIT, repo=repo))
-    return reply(lines, brain.take_notices())
-
-
-def team_dashboard(brain: Brain, limit: int = 10, repo: str = "") -> str:
-    """The project's agents at a glance: role, outcomes and warning level."""
-    board = brain.scorecards.dashboard(limit=_capped(limit), repo=repo)
-    return reply(team_replies.dashboard(board), brain.take_notices())
-
+from agentbrain.mcp import code_tools, memory_tools
+from agentbrain.mcp.tool import Tool
 
 TOOLS = (
-    Tool(pre_check, "decisions", core=True),
-    Tool(log_decision, "decisions", core=True, writes=True),
-    Tool(log_outcome, "decisions", core=True, writes=True),
-    Tool(log_feedback, "decisions", writes=True),
-    Tool(query_decisions, "decisions"),
-    Tool(get_decision, "decisions", core=True),
-    Tool(decisions_for, "decisions", core=True),
-    Tool(get_patterns, "decisions"),
-    Tool(recall, "lessons", core=True),
-    Tool(agent_scorecard, "team"),
-    Tool(team_dashboard, "team"),
+    Tool(memory_tools.pre_check, "decisions", core=True),
+    Tool(memory_tools.log_decision, "decisions", core=True, writes=True),
+    Tool(memory_tools.log_outcome, "decisions", core=True, writes=True),
+    Tool(memory_tools.log_feedback, "decisions", writes=True),
+    Tool(memory_tools.query_decisions, "decisions"),
+    Tool(memory_tools.get_decision, "decisions", core=True),
+    Tool(memory_tools.decisions_for, "decisions", core=True),
+    Tool(memory_tools.get_patterns, "decisions"),
+    Tool(memory_tools.recall, "lessons", core=True),
+    Tool(code_tools.get_san, "code", core=True),
+    Tool(code_tools.query_san, "code", core=True),
+    Tool(code_tools.code_impact, "code"),
+    Tool(code_tools.recompile_san, "code", writes=True, deletes=True),
+    Tool(code_tools.token_savings, "code"),
+    Tool(memory_tools.agent_scorecard, "team"),
+    Tool(memory_tools.team_dashboard, "team"),
 )
 
 
@@ -155,7 +29,3 @@ def select_tools(selection: str) -> list[Tool]:
     allowed = ["all", "core", *dict.fromkeys(tool.group for tool in TOOLS)]
     chosen = {one_of(name, allowed, "tool group") for name in selection.split(",")}
     return [tool for tool in TOOLS if chosen & {"all", tool.group} or (tool.core and "core" in chosen)]
-
-
-def _capped(limit: int) -> int:
-    return min(limit, _MAX_LIMIT)

@@ -51,7 +51,7 @@ class Decisions:
         verdict = _verdict(outcome, reason, applies_when) if is_judged else None
         is_global = one_of(scope, ("project", "global"), "scope") == "global"
         project = GLOBAL if is_global else self._workspace.projects.for_writing(repo)
-        body = {
+        body: dict[str, Any] = {
             "area": area,
             "action": action,
             "reasoning": reasoning,
@@ -59,6 +59,7 @@ class Decisions:
             "code_symbols": self._items(code_symbols, "code_symbols"),
             "plan_file": self._paths([plan_file], project)[0] if plan_file.strip() else None,
         }
+        body |= self._reader.code_states.fingerprints(project, body["files"], body["code_symbols"])
         id, actor, log = new_id("dec"), self._workspace.actor, self._workspace.log
         with log.batch():
             if verdict is None:
@@ -81,14 +82,16 @@ class Decisions:
         applies_when: Sequence[str] = (),
     ) -> Decision:
         """Add to a decision's history of outcomes. Only another party or the user can lift a rejection."""
-        return self._add(decision_id, JUDGED, outcome_by, _verdict(outcome, reason, applies_when))
+        verdict, judged = _verdict(outcome, reason, applies_when), self._reader.decision(decision_id)
+        verdict |= self._reader.code_states.fingerprints(judged.project, judged.files, judged.code_symbols)
+        return self._add(decision_id, JUDGED, outcome_by, verdict)
 
     def log_feedback(self, decision_id: str, feedback: str, *, agent: str = "", severity: str = "info") -> Decision:
         body = {"feedback": required(feedback, "feedback"), "severity": one_of(severity, SEVERITIES, "severity")}
         return self._add(decision_id, REVIEWED, agent, body)
 
     def get(self, decision_id: str) -> Decision:
-        return self._reader.decision(decision_id)
+        return self._reader.shown([self._reader.decision(decision_id)])[0]
 
     def query(
         self, query: str = "", *, area: str = "", agent: str = "", repo: str = "", outcome: str = "", limit: int = 10
@@ -103,7 +106,7 @@ class Decisions:
         among = self._workspace.database.column(sql, {**values, "scope": json.dumps(scope)})
         hits = self._index.search(query, scope, among=among)
         found = self._reader.by_keys([hit.key for hit in hits[: at_least_one(limit, "limit")]])
-        return Listing([memory for memory in found if isinstance(memory, Decision)], len(hits))
+        return Listing(self._reader.shown([memory for memory in found if isinstance(memory, Decision)]), len(hits))
 
     def touching(self, target: str, *, repo: str = "", outcome: str = "", limit: int = 10) -> Listing:
         """Decisions that name a file, a folder or a symbol. Only whole segments match: `a.py` is not `data.py`."""
@@ -116,16 +119,22 @@ class Decisions:
                    AND key IN (SELECT memory FROM anchors WHERE instr(segments, iif(kind = 'file', :file, :symbol)))"""
         return self._newest(where, self._workspace.directory.visible(project), limit, values)
 
+    def stale(self, *, repo: str = "") -> list[Decision]:
+        """Decisions whose code has changed, moved or gone, newest first. Nothing is deleted for that."""
+        anchored = "id IN (SELECT stream FROM events WHERE body ->> 'anchors' IS NOT NULL)"
+        decisions = self._reader.decisions(anchored, self._workspace.projects.scope(repo), _NEWEST_FIRST, -1)
+        return [decision for decision in self._reader.shown(decisions) if decision.drift]
+
     def _newest(self, where: str, scope: list[str], limit: int, values: dict[str, str]) -> Listing:
         total = self._reader.count(where, scope, **values)
         wanted = min(at_least_one(limit, "limit"), total)
-        return Listing(self._reader.decisions(where, scope, _NEWEST_FIRST, wanted, **values), total)
+        return Listing(self._reader.shown(self._reader.decisions(where, scope, _NEWEST_FIRST, wanted, **values)), total)
 
     def _add(self, decision_id: str, type: str, name: str, body: dict[str, Any]) -> Decision:
         with self._workspace.database.transaction():
-            decision = self.get(decision_id)
+            decision = self._reader.decision(decision_id)
             self._workspace.log.append(decision.id, type, decision.project, self._workspace.actor.called(name), body)
-            return self.get(decision.id)
+        return self.get(decision.id)
 
     def _same_failure(self, project: str, body: dict[str, Any], verdict: dict[str, Any]) -> Decision | None:
         """One on record to which this adds nothing. An agent that has just read a warning may record it again."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
 from agentbrain.base.intake import comparable
+from agentbrain.code.anchoring import Anchor
 from agentbrain.memory.records import FAILURES, Decision, Feedback, Note, Outcome
 from agentbrain.store.log import Event
 
@@ -42,6 +43,7 @@ def fold(events: Sequence[Event]) -> Decision | Note | None:
         code_symbols=body.get("code_symbols", []),
         plan_file=body.get("plan_file"),
         details=body.get("details", {}),
+        anchors=_anchors([first]),
         feedback=[_feedback(event) for event in events if event.type == REVIEWED],
         muted=next((event.body["muted"] for event in reversed(events) if event.type == MUTED), False),
     )
@@ -52,13 +54,19 @@ def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Dec
     if not verdicts:
         return decision
     standing: list[Event] = []
-    history = []
+    history: list[Outcome] = []
+    turning_points: list[Event] = []
     for verdict in verdicts:
         if is_failure := verdict.body["outcome"] in FAILURES:
             standing.append(verdict)
         else:
             standing = [failure for failure in standing if not _lifts(verdict, failure, author)]
         history.append(_outcome(verdict, counted=is_failure or not standing))
+        # Saying the same again, as when cues are added, is no new look at the code.
+        if history[-1].counted and verdict.body["outcome"] not in (
+            event.body["outcome"] for event in turning_points[-1:]
+        ):
+            turning_points.append(verdict)
     # Neither the author's own later words nor a later silence may bury a reviewer's reason.
     ranked = sorted(standing, key=lambda failure: (bool(failure.body["reason"]), _independence(failure.actor, author)))
     ruling = (ranked or verdicts)[-1]
@@ -72,6 +80,7 @@ def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Dec
         outcome_origin=ruling.actor.origin,
         applies_when=list(cues)[-_MAX_CUES:],
         outcomes=history,
+        anchors=_rebased(decision.anchors, _anchors(turning_points)),
     )
 
 
@@ -100,6 +109,18 @@ def _independence(actor: Actor, author: Actor) -> tuple[bool, ...]:
 
 def _same_name(one: Actor, other: Actor) -> bool:
     return one.name.casefold() == other.name.casefold()
+
+
+def _anchors(events: Sequence[Event]) -> list[Anchor]:
+    return [Anchor(**fields) for event in events for fields in event.body.get("anchors", [])]
+
+
+def _rebased(planned: list[Anchor], judged: list[Anchor]) -> list[Anchor]:
+    """A decision is logged before its edits, so the code that was judged replaces the code that it began with."""
+    latest = {anchor.path: anchor for anchor in (*planned, *judged) if not anchor.symbol}
+    symbols = {(anchor.path, anchor.symbol): anchor for anchor in (*planned, *judged) if anchor.symbol}
+    watched = {path for path, _ in symbols}
+    return [*symbols.values(), *(anchor for path, anchor in latest.items() if path not in watched)]
 
 
 def _outcome(event: Event, *, counted: bool) -> Outcome:

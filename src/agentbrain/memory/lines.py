@@ -1,11 +1,18 @@
 """One decision on one line, as every reply and hook shows it."""
 
+from collections.abc import Sequence
+
 from agentbrain.base.clock import day
 from agentbrain.base.wording import quote, word
+from agentbrain.code.anchoring import Drift
 from agentbrain.memory.records import PENDING, Decision
 
 
 def full_line(decision: Decision) -> str:
+    return _story(decision) + drift_note(decision.drift)
+
+
+def _story(decision: Decision) -> str:
     verb = "plans" if decision.outcome == PENDING else "tried"
     when = day(decision.outcome_timestamp or decision.timestamp)
     opening = f"- {decision.id} [{when}, {word(decision.area)}] {word(decision.agent)} {verb} {quote(decision.action)}."
@@ -18,4 +25,15 @@ def full_line(decision: Decision) -> str:
 
 def short_line(decision: Decision) -> str:
     reason = f": {quote(decision.outcome_reason, 70)}" if decision.outcome_reason else ""
-    return f"- {decision.id} {quote(decision.action, 70)} {decision.outcome}{reason}"
+    return f"- {decision.id} {quote(decision.action, 70)} {decision.outcome}{reason}{drift_note(decision.drift, 1)}"
+
+
+def drift_note(drift: Sequence[Drift], limit: int = 3) -> str:
+    more = [f"{len(drift) - limit} more"] if drift[limit:] else []
+    return f" [code since: {'; '.join([*map(_phrase, drift[:limit]), *more])}]" if drift else ""
+
+
+def _phrase(drift: Drift) -> str:
+    what = f"{word(drift.symbol)} in {word(drift.path)}" if drift.symbol else word(drift.path)
+    now_at = f"{' to' if drift.state == 'moved' else ', now in'} {word(drift.now_at)}" if drift.now_at else ""
+    return f"{what} {drift.state}{now_at}"

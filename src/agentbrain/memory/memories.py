@@ -1,10 +1,11 @@
 """What applies to a memory of any kind: recall, mute, forget and counts."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import at_least_one, clean, required
+from agentbrain.code.anchoring import Drift
 from agentbrain.guard.gate import SKIPPED
 from agentbrain.memory.folding import MUTED
 from agentbrain.memory.reader import Reader
@@ -29,6 +30,7 @@ class Recalled:
     agent: str
     origin: str
     score: float
+    drift: list[Drift] = field(default_factory=list)
     hit_count: int = 1
     last_hit: str | None = None
     hypothesis_id: str | None = None
@@ -64,7 +66,9 @@ class Memories:
         """The memories closest to a query, by meaning and by keyword. Reading changes nothing."""
         at_least_one(limit, "limit")
         hits = self._index.search(required(query, "query"), self._workspace.projects.scope(repo))[:limit]
-        return [_recalled(memory, hit.score) for hit in hits for memory in self._reader.by_keys([hit.key])]
+        found = [(memory, hit.score) for hit in hits for memory in self._reader.by_keys([hit.key])]
+        shown = {d.id: d for d in self._reader.shown([memory for memory, _ in found if isinstance(memory, Decision)])}
+        return [_recalled(shown.get(memory.id, memory), score) for memory, score in found]
 
     def mute(self, id: str, *, muted: bool = True) -> Decision:
         """Stop a decision from raising warnings, or let it again. It can still be looked up."""
@@ -131,4 +135,5 @@ def _recalled(memory: Decision | Note, score: float) -> Recalled:
         agent=memory.agent,
         origin=memory.origin,
         score=score,
+        drift=memory.drift[:5],
     )

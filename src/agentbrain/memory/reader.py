@@ -8,6 +8,7 @@ from typing import Any
 from agentbrain.base.errors import NotFoundError
 from agentbrain.base.intake import clean
 from agentbrain.base.wording import word
+from agentbrain.memory.code_states import CodeStates
 from agentbrain.memory.folding import DECIDED, fold
 from agentbrain.memory.records import Decision, Note
 from agentbrain.store.directory import IN_SCOPE
@@ -23,8 +24,13 @@ class Listing:
 
 
 class Reader:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, code_states: CodeStates) -> None:
         self._workspace = workspace
+        self.code_states = code_states
+
+    def shown(self, decisions: Sequence[Decision]) -> list[Decision]:
+        """Decisions that someone is about to see, with what has become of their code."""
+        return self.code_states.checked(decisions)
 
     def memory(self, id: str) -> Decision | Note:
         id = clean(id)

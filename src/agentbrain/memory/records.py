@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from agentbrain.code.anchoring import Anchor, Drift
+
 FAILURES = ("rejected", "failed")
 OUTCOMES = ("accepted", *FAILURES, "revised")
 PENDING = "pending"
@@ -56,6 +58,10 @@ class Decision:
     outcomes: list[Outcome] = field(default_factory=list)
     feedback: list[Feedback] = field(default_factory=list)
     muted: bool = False
+    anchors: list[Anchor] = field(default_factory=list)
+    """Its code as it was when it was logged, or when it was given its present outcome."""
+    drift: list[Drift] = field(default_factory=list)
+    """What has become of that code since."""
 
     @property
     def warns(self) -> bool:

@@ -76,7 +76,9 @@ class Scorecards:
             scorecard=self._card(agent, self._tallies(scope)[agent], roles, scope),
             failures_by_area=dict(self._workspace.database.rows(sql, {"agent": agent, "scope": json.dumps(scope)})),
             patterns=self._standings.top_patterns(agent, scope, ever=True),
-            recent=self._reader.decisions(f"agent = :agent AND {BY_AGENTS}", scope, "updated DESC", 5, agent=agent),
+            recent=self._reader.shown(
+                self._reader.decisions(f"agent = :agent AND {BY_AGENTS}", scope, "updated DESC", 5, agent=agent)
+            ),
         )
 
     def _setting(self, repo: str) -> tuple[str, list[str], dict[str, str]]:

@@ -55,7 +55,7 @@ class MemoryView:
             self._database.run("INSERT INTO anchors VALUES (?, ?, ?)", (key, *anchor))
         for file in set(decision.files) if decision.warns else ():
             row = (decision.id, decision.project, file, updated, full_line(decision))
-            self._database.run("INSERT INTO file_notes VALUES (?, ?, ?, ?, ?)", row)
+            self._database.run("INSERT INTO file_notes VALUES (?, ?, ?, ?, ?, '')", row)
 
 
 def document_of(memory: Decision | Note) -> Document:

@@ -72,7 +72,7 @@ class Warnings:
         matches = self._told(self._like_plan(action, area, scope))
         unmatched = "warns AND area = :area AND id NOT IN (SELECT value FROM json_each(:matched))"
         values = {"area": area, "matched": json.dumps([match.decision.id for match in matches])}
-        others = self._reader.decisions(unmatched, scope, "updated DESC", MAX_MATCHES, **values)
+        others = self._reader.shown(self._reader.decisions(unmatched, scope, "updated DESC", MAX_MATCHES, **values))
         plans = self._reader.decisions("plan_file != '' AND area = :area", scope, "created DESC", 1, area=area)
         standing, strikes = self._standings.of(agent, scope), self._standings.strikes(agent, area, scope)
         in_area = self.failures_by_area(scope, area).get(area, 0)
@@ -85,7 +85,7 @@ class Warnings:
             more_failures=max(0, in_area - len(others) - sum(match.decision.area == area for match in matches)),
             standing=standing,
             patterns=self._standings.top_patterns(agent, scope) if standing.level == "strict" else [],
-            plan=next(iter(plans), None),
+            plan=next(iter(self._reader.shown(plans)), None),
             strikes=strikes,
             escalate=strikes >= settings.strikes,
             model_routing=dict(settings.model_routing),
@@ -109,6 +109,11 @@ class Warnings:
             return Checked(decision, [])
         scope = self._workspace.directory.visible(decision.project or self._workspace.projects.for_reading())
         return Checked(decision, self._told(self._like_plan(decision.action, decision.area, scope)))
+
+    def refresh_code_states(self) -> None:
+        """Check the code of the newest failures, since the edit hook shows only the last known state."""
+        scope = self._workspace.projects.scope()
+        self._reader.shown(self._reader.decisions("id IN (SELECT memory FROM file_notes)", scope, "updated DESC", 200))
 
     def failures_by_area(self, scope: Sequence[str], area: str | None = None) -> dict[str, int]:
         only = "" if area is None else "AND area = :area"
@@ -136,7 +141,8 @@ class Warnings:
             for memory in self._reader.by_keys([hit.key]):
                 if isinstance(memory, Decision) and memory.warns:
                     matches.setdefault(memory.id, Match(memory, round(min(hit.score, 0.999), 3)))
-        return list(matches.values())
+        shown = self._reader.shown([match.decision for match in matches.values()])
+        return [Match(decision, matches[decision.id].score) for decision in shown]
 
     def _told(self, matches: list[Match]) -> list[Match]:
         """The hooks need not repeat what a tool's reply has said."""

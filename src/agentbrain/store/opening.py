@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -12,6 +13,8 @@ from agentbrain.base.errors import StoreError
 from agentbrain.base.home import make_home, store_path
 from agentbrain.store.database import APPLICATION_ID, PAGE_SIZE, Database
 
+_CACHE_DAYS = 30
+
 
 def open_store(home: str) -> Database:
     path = store_path(home)
@@ -20,11 +23,37 @@ def open_store(home: str) -> Database:
     if not os.path.exists(path):
         if has_log:
             raise StoreError(f"{path} is missing but its -wal file is there. Restore the store, or remove that file.")
-        _create(home, path)
+        _create(path, migrations())
     database = Database(path)
     database.run("PRAGMA cache_size = -16000")
     migrate(database, migrations())
     return database
+
+
+def open_cache(path: str, schema: str) -> Database:
+    """A database that can be made again, so one that does not open is replaced. Its neighbours expire."""
+    if os.path.exists(path):
+        with suppress(StoreError):
+            return _for_cache(path)
+        _delete(path)
+    for other in Path(path).parent.glob("*.db"):
+        with suppress(FileNotFoundError):
+            if other.stat().st_mtime < time.time() - _CACHE_DAYS * 86_400:
+                _delete(str(other))
+    _create(path, [schema])
+    return _for_cache(path)
+
+
+def _for_cache(path: str) -> Database:
+    database = Database(path)
+    database.run("PRAGMA synchronous = NORMAL")
+    os.utime(path)
+    return database
+
+
+def _delete(path: str) -> None:
+    for ending in ("-wal", "-shm", ""):
+        Path(path + ending).unlink(missing_ok=True)
 
 
 def migrations() -> list[str]:
@@ -45,8 +74,9 @@ def migrate(database: Database, scripts: Sequence[str]) -> None:
             database.run(f"PRAGMA user_version = {number}")
 
 
-def _create(home: str, path: str) -> None:
+def _create(path: str, scripts: Sequence[str]) -> None:
     """Build the file aside and link it into place, so nobody ever sees a store that is half made."""
+    home = os.path.dirname(path)
     try:
         make_home(home)
         os.chmod(home, 0o700)
@@ -58,7 +88,7 @@ def _create(home: str, path: str) -> None:
                 connection.pragma("application_id", APPLICATION_ID)
                 connection.pragma("journal_mode", "wal")
             with closing(Database(str(draft))) as database:
-                migrate(database, migrations())
+                migrate(database, scripts)
             with suppress(FileExistsError):
                 os.link(draft, path)
     except (OSError, apsw.Error) as error:

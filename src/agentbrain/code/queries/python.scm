@@ -9,6 +9,3 @@
 (raise_statement . (_) @raise)
 (import_statement name: [(dotted_name) @import (aliased_import name: (_) @import)])
 (import_from_statement module_name: (_) @import)
-(module . (expression_statement . (string) @doc .))
-(function_definition body: (block . (expression_statement . (string) @doc .)))
-(class_definition body: (block . (expression_statement . (string) @doc .)))

@@ -59,7 +59,8 @@ CREATE TABLE file_notes (
     project TEXT NOT NULL,
     path TEXT NOT NULL,
     updated INTEGER NOT NULL,
-    note TEXT NOT NULL
+    note TEXT NOT NULL,
+    drift TEXT NOT NULL         -- what had become of the memory's code when that was last checked
 );
 CREATE INDEX file_notes_by_path ON file_notes (path, updated, project);
 CREATE INDEX file_notes_by_memory ON file_notes (memory);
@@ -106,6 +107,16 @@ CREATE TABLE activity (
 );
 CREATE INDEX activity_by_session ON activity (session, kind);
 CREATE INDEX activity_by_age ON activity (time);
+
+CREATE TABLE savings (
+    session TEXT NOT NULL,
+    path TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    raw_tokens INTEGER NOT NULL,
+    san_tokens INTEGER NOT NULL,
+    reread INTEGER NOT NULL
+);
+CREATE INDEX savings_by_file ON savings (session, path);
 
 CREATE TABLE jobs (
     name TEXT PRIMARY KEY,

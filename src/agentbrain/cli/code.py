@@ -1,0 +1,127 @@
+"""Commands that read code."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from agentbrain.cli.common import Id, Json, Limit, Repo, open_brain, show
+from agentbrain.cli.progress import progress_bar
+from agentbrain.code.languages import LANGUAGES
+from agentbrain.code.outline import Outline
+from agentbrain.code.serving import MOST_CHARS
+from agentbrain.context import code_replies
+from agentbrain.context.protocol import text_called
+
+MaxChars = Annotated[int, typer.Option(help="The most to print. Detail goes before names.")]
+RepoArgument = Annotated[str, typer.Argument(help="A project's name or path. Default: the current one.")]
+
+san = typer.Typer(help="Outline a file, map a folder, search, or measure the savings.")
+
+
+@san.command("show")
+def show_file(
+    path: Annotated[str, typer.Argument(help="A source file.")],
+    detail: Annotated[str, typer.Option(help="sig, or full to add purpose, imports, calls and errors.")] = "sig",
+    symbol: Annotated[str, typer.Option(help="Print this definition's source instead.")] = "",
+    max_chars: MaxChars = MOST_CHARS,
+    repo: Repo = "",
+    as_json: Json = False,
+) -> None:
+    """Print a file's outline."""
+    with open_brain() as brain:
+        text = brain.code.san(path, detail=detail, symbol=symbol, max_chars=max_chars, repo=repo)
+        show({"path": path, "san": text}, [text], as_json)
+
+
+@san.command("map")
+def map_folder(
+    path: Annotated[str, typer.Argument(help="A folder.")] = ".",
+    max_chars: MaxChars = 4000,
+    repo: Repo = "",
+    as_json: Json = False,
+) -> None:
+    """Print a folder's files and definitions, the most referenced first."""
+    show_file(path, "sig", "", max_chars, repo, as_json)
+
+
+@san.command()
+def query(
+    keyword: Annotated[str, typer.Argument(help="Words in a name, signature or doc comment.")],
+    limit: Limit = 10,
+    repo: Repo = "",
+    as_json: Json = False,
+) -> None:
+    """Find where something is defined."""
+    with open_brain() as brain:
+        found = brain.code.search(keyword, limit=limit, repo=repo)
+        show(found, code_replies.found(found), as_json)
+
+
+@san.command()
+def measure(
+    path: Annotated[str, typer.Argument(help="A folder or a file.")] = ".", repo: Repo = "", as_json: Json = False
+) -> None:
+    """Count the o200k tokens of sources and their outlines."""
+    folder, path = (path, ".") if not repo and os.path.isdir(path) else (".", path)
+    with open_brain(folder) as brain, progress_bar("Measuring") as progress:
+        measures = brain.code.measure(path, repo=repo, progress=progress)
+    rows = [
+        f"{name:<12}{m.files:>7,}{m.source_tokens:>12,}"
+        f"{m.sig_tokens / m.source_tokens:>8.1%}{m.full_tokens / m.source_tokens:>8.1%}"
+        for name, m in measures.items()
+        if m.source_tokens
+    ]
+    heading = f"{'':<12}{'files':>7}{'tokens':>12}{'sig':>8}{'full':>8}"
+    show(measures, [heading, *rows] if rows else ["No source files in a supported language."], as_json)
+
+
+@san.command()
+def compiler() -> None:
+    """Print the brain-compiler agent, to save as .claude/agents/brain-compiler.md."""
+    print(text_called("brain-compiler"))
+
+
+def san_index(
+    repo: RepoArgument = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only report on .san.")] = False,
+    remove_orphans: Annotated[bool, typer.Option("--remove-orphans", help="Delete SAN whose source is gone.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Index the project's symbols now, and its .san folder."""
+    with open_brain() as brain:
+        with progress_bar("Indexing symbols") as progress:
+            result = brain.code.recompile(dry_run=dry_run, remove_orphans=remove_orphans, repo=repo, progress=progress)
+        show(result, code_replies.recompiled(result), as_json)
+
+
+def validate_san(repo: RepoArgument = "", as_json: Json = False) -> None:
+    """Check that every grammar works, and that the files in .san are well formed."""
+    for language in LANGUAGES:
+        Outline(b"x\n", language).render("", "full", MOST_CHARS)
+    with open_brain() as brain:
+        result = brain.code.recompile(dry_run=True, repo=repo) if repo or brain.projects.current() else None
+        report = result.written if result else None
+        is_valid = not (report and report.invalid)
+        lines = [
+            f"All {len(LANGUAGES)} grammars and their queries load.",
+            *(code_replies.recompiled(result) if result else ()),
+        ]
+        show(
+            {"ok": is_valid, "languages": [language.name for language in LANGUAGES], "written": report}, lines, as_json
+        )
+    raise typer.Exit(0 if is_valid else 1)
+
+
+def savings(as_json: Json = False) -> None:
+    """Show the tokens that outlines have saved."""
+    with open_brain() as brain:
+        result = brain.code.savings()
+        show(result, code_replies.savings(result, "Last session"), as_json)
+
+
+def code_impact(id: Id, as_json: Json = False) -> None:
+    """Show the symbols that a decision touches, and their callers."""
+    with open_brain() as brain:
+        impact = brain.impacts.of(id)
+        show(impact, code_replies.impact(impact), as_json)

@@ -1,0 +1,127 @@
+"""Recording the code that a memory names, and telling later what became of it."""
+
+import os
+import posixpath
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from agentbrain.code import fingerprints
+from agentbrain.code.definition import called, split_place
+from agentbrain.code.index import SymbolIndex
+from agentbrain.code.languages import language_of
+from agentbrain.code.outline import Outline
+from agentbrain.code.source_tree import SourceTree, is_binary
+
+_MAX_NAMESAKES = 20
+
+
+@dataclass(frozen=True)
+class Anchor:
+    path: str
+    symbol: str
+    """A qualified name, or nothing for the whole file."""
+    fingerprint: str
+    file_hash: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Drift:
+    state: str
+    """changed, moved or missing."""
+    path: str
+    symbol: str
+    now_at: str | None = None
+
+
+class Anchoring:
+    """One look at a working tree. The index is asked for only when a symbol must be looked for."""
+
+    def __init__(self, tree: SourceTree, current_index: Callable[[], SymbolIndex]) -> None:
+        self._tree = tree
+        self._current_index = current_index
+
+    def record(self, files: Sequence[str], symbols: Sequence[str]) -> list[Anchor]:
+        """Anchors for what exists now. A file that holds a named symbol is watched only there."""
+        anchors = [anchor for symbol in symbols for anchor in self._of_symbol(symbol, files)]
+        watched = {anchor.path for anchor in anchors}
+        return anchors + [anchor for path in files if path not in watched and (anchor := self._anchor(path, ""))]
+
+    def drift(self, anchor: Anchor) -> Drift | None:
+        source = self._tree.read(anchor.path)
+        if source is not None and fingerprints.of_bytes(source) == anchor.file_hash:
+            return None
+        if now := self._anchor(anchor.path, anchor.symbol):
+            return None if now.fingerprint == anchor.fingerprint else Drift("changed", anchor.path, anchor.symbol)
+        if source is None and os.path.isfile(os.path.join(self._tree.root, anchor.path)):
+            return Drift("changed", anchor.path, anchor.symbol)
+        others = self._namesakes(anchor.symbol) if anchor.symbol else self._look_alikes(anchor)
+        for other in others:
+            if other.fingerprint == anchor.fingerprint:
+                return Drift("moved", anchor.path, anchor.symbol, other.path)
+        # A method's full name is telling enough to follow through an edit. A lone `main` is not.
+        followed = [other for other in others if "." in anchor.symbol and other.symbol == anchor.symbol]
+        if len(followed) == 1:
+            return Drift("changed", anchor.path, anchor.symbol, followed[0].path)
+        return Drift("missing", anchor.path, anchor.symbol)
+
+    def _of_symbol(self, symbol: str, files: Sequence[str]) -> list[Anchor]:
+        named_file, symbol = split_place(symbol)
+        if found := [
+            anchor for path in ([named_file] if named_file else files) if (anchor := self._anchor(path, symbol))
+        ]:
+            return found
+        paths = {candidate.path for candidate in self._index.called(symbol)}
+        # A name that several files define does not say which one is meant.
+        return [anchor] if len(paths) == 1 and (anchor := self._anchor(paths.pop(), symbol)) else []
+
+    def _namesakes(self, symbol: str) -> list[Anchor]:
+        candidates = self._index.called(symbol) or self._index.called(symbol.rpartition(".")[2])
+        places = list(dict.fromkeys((candidate.path, candidate.qualified_name) for candidate in candidates))
+        return [anchor for place in places[:_MAX_NAMESAKES] if (anchor := self._anchor(*place))]
+
+    def _look_alikes(self, gone: Anchor) -> list[Anchor]:
+        """Files of the same name or size. An empty file is like any other, so it never moves."""
+        name, ending = posixpath.basename(gone.path), posixpath.splitext(gone.path)[1]
+        paths = [path for path in self._files if gone.size and path.endswith(ending)]
+        alike = [path for path in paths if posixpath.basename(path) == name or self._size(path) == gone.size]
+        return [anchor for path in alike[:_MAX_NAMESAKES] if (anchor := self._anchor(path, ""))]
+
+    def _anchor(self, path: str, symbol: str) -> Anchor | None:
+        source = None if "\0" in path else self._tree.read(path)
+        found = None if source is None else _fingerprint(source, posixpath.basename(path), symbol)
+        return (
+            Anchor(path, *found, fingerprints.of_bytes(source), len(source)) if found and source is not None else None
+        )
+
+    def _size(self, path: str) -> int:
+        full = os.path.join(self._tree.root, path)
+        return os.path.getsize(full) if os.path.isfile(full) else -1
+
+    @cached_property
+    def _index(self) -> SymbolIndex:
+        return self._current_index()
+
+    @cached_property
+    def _files(self) -> list[str]:
+        return self._tree.files()
+
+
+@lru_cache(maxsize=64)
+def _fingerprint(source: bytes, file_name: str, symbol: str) -> tuple[str, str] | None:
+    """The symbol's qualified name and its fingerprint. Overloads count as one symbol."""
+    language = None if is_binary(source) else language_of(file_name, source)
+    if language is None:
+        return None if symbol else ("", fingerprints.of_text(source))
+    outline = Outline(source, language)
+    if not symbol:
+        return "", fingerprints.of_nodes(outline.parsed, [outline.parsed.root])
+    found = called(outline.definitions, symbol)
+    if len({definition.qualified_name for definition in found}) != 1:
+        return None
+    nodes = [definition.node for definition in found if definition.node]
+    lost = b"".join(outline.parsed.source[slice(*definition.span)] for definition in found)
+    return found[0].qualified_name, fingerprints.of_nodes(outline.parsed, nodes) if nodes else fingerprints.of_text(
+        lost
+    )

@@ -1,0 +1,63 @@
+"""Which working tree a call about code means, and its index."""
+
+import os
+from collections.abc import Callable
+
+from agentbrain.base.checkout import Checkout
+from agentbrain.base.errors import BrainError
+from agentbrain.base.home import is_too_wide
+from agentbrain.base.redaction import project_patterns
+from agentbrain.base.wording import count
+from agentbrain.code.index import Refreshed, SymbolIndex
+from agentbrain.code.source_tree import SourceTree
+from agentbrain.store.workspace import Workspace
+
+
+class Codebases:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._indexes: dict[tuple[str, ...], SymbolIndex] = {}
+
+    def checkout(self, repo: str) -> Checkout:
+        """Needs no set-up: outside any project, a folder named in `repos`, or else the working folder, is one."""
+        workspace = self._workspace
+        named = repo.strip() and workspace.directory.checkout_called(repo.strip())
+        configured = os.path.expanduser(workspace.settings.repos.get(repo.strip(), ""))
+        if not named and os.path.isdir(configured):
+            return Checkout(configured, configured)
+        project = (
+            workspace.projects.for_reading(repo) if named or workspace.checkout else workspace.projects.lookup(repo)
+        )
+        checkout = named or workspace.projects.checkout_of(project)
+        if checkout is None and project:
+            raise BrainError(f"{repo} has no folder on this machine. Give its path.")
+        if checkout is None and is_too_wide(workspace.folder):
+            raise BrainError(f"{workspace.folder} is not a project. Run this in one, or give a repository's path.")
+        return checkout or Checkout(workspace.folder, workspace.folder)
+
+    def tree(self, checkout: Checkout) -> SourceTree:
+        return SourceTree(checkout.root, os.path.join(self._workspace.home, "cache"))
+
+    def refresh(
+        self, checkout: Checkout, seconds: float, progress: Callable[[int, int], None] = lambda *_: None
+    ) -> Refreshed:
+        refreshed = self.index(checkout).refresh(seconds, progress)
+        if refreshed.pending:
+            pending = count(refreshed.pending, "file")
+            self._workspace.notify(f"The index still lacks {pending}. Ask again, or run `agentbrain san-index`.")
+        return refreshed
+
+    def current_index(self, checkout: Checkout, seconds: float) -> SymbolIndex:
+        self.refresh(checkout, seconds)
+        return self.index(checkout)
+
+    def index(self, checkout: Checkout) -> SymbolIndex:
+        patterns = project_patterns(checkout)
+        key = (checkout.root, *(pattern.pattern for pattern in patterns))
+        if key not in self._indexes:
+            self._indexes[key] = SymbolIndex(self.tree(checkout), patterns)
+        return self._indexes[key]
+
+    def close(self) -> None:
+        while self._indexes:
+            self._indexes.popitem()[1].close()

@@ -1,0 +1,62 @@
+"""What the index keeps of one file. Run as a program, it does a share of a large index's work."""
+
+import json
+import re
+import sys
+import zlib
+from array import array
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agentbrain.base.redaction import redact
+from agentbrain.code.languages import language_of
+from agentbrain.code.outline import Outline
+from agentbrain.code.purposes import add_purposes
+from agentbrain.code.source_tree import SourceTree, is_binary
+
+_MINIFIED_LINE = 500
+_MAX_SIGNATURE = 400
+_WORD_BYTES = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
+
+
+class Entry(NamedTuple):
+    path: str
+    mentions: str = ""
+    """In hex."""
+    symbols: list[list[str | int]] | tuple[()] = ()
+
+
+def entry_of(tree: SourceTree, path: str, patterns: list[re.Pattern[str]]) -> Entry:
+    try:
+        source, language = tree.read(path), language_of(path)
+    except OSError:
+        return Entry(path)
+    if not source or not language or is_binary(source) or len(source) > _MINIFIED_LINE * (source.count(b"\n") + 20):
+        return Entry(path)
+    outline = Outline(source, language)
+    add_purposes(outline.parsed, outline.definitions)
+    symbols: list[list[str | int]] = [
+        [
+            *(d.name, d.qualified_name, d.kind, d.depth, d.lines),
+            redact(d.signature, patterns)[:_MAX_SIGNATURE],
+            d.purpose and redact(d.purpose, patterns),
+        ]
+        for d in outline.definitions
+        if d.name
+    ]
+    return Entry(path, array("I", sorted(word_hashes([source]))).tobytes().hex(), symbols)
+
+
+def word_hashes(texts: Iterable[bytes]) -> set[int]:
+    return set(map(zlib.crc32, {word for text in texts for word in text.translate(_WORD_BYTES).split()}))
+
+
+def _work() -> None:
+    root, paths, patterns = json.load(sys.stdin)
+    tree, compiled = SourceTree(root, ""), list(map(re.compile, patterns))
+    for path in paths:
+        print(json.dumps(entry_of(tree, path, compiled)), flush=True)
+
+
+if __name__ == "__main__":
+    _work()

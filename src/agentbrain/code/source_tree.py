@@ -1,0 +1,73 @@
+"""The files of a project that may be read: inside it, and not ignored by git."""
+
+import os
+from pathlib import Path
+
+from agentbrain.base import git
+from agentbrain.base.checkout import nearest_checkout
+from agentbrain.base.errors import BrainError, NotFoundError
+from agentbrain.base.wording import word
+
+MAX_FILE_BYTES = 2_000_000
+
+
+class SourceTree:
+    def __init__(self, root: str, cache_folder: str) -> None:
+        self.root = os.path.realpath(root)
+        self.cache_folder = cache_folder
+
+    def relative(self, path: str, folder: str = "") -> str:
+        """A caller's path, from the top or from `folder`, as a path from the top. The top itself is `.`."""
+        if "\0" in path:
+            raise NotFoundError("A path cannot hold a NUL character.")
+        from_top, from_folder = os.path.join(self.root, path), os.path.join(folder or self.root, path)
+        is_from_folder = self.holds(folder) and os.path.lexists(from_folder)
+        real = os.path.realpath(from_folder if is_from_folder else from_top)
+        if not self.holds(real):
+            raise BrainError(f"{word(path, 200)} is outside the project {self.root}. Give a path inside it.")
+        if not os.path.exists(real):
+            raise NotFoundError(f"{word(path, 200)} does not exist in {self.root}. query_san finds files by name.")
+        relative = os.path.relpath(real, self.root).replace(os.sep, "/")
+        if relative != "." and (".git" in relative.split("/") or self._is_ignored(real)):
+            raise BrainError(f"{word(path, 200)} is ignored by git, so it is not served. Read it directly if you must.")
+        return relative
+
+    def holds(self, real_path: str) -> bool:
+        return Path(real_path).is_relative_to(self.root)
+
+    def files(self) -> list[str]:
+        """Tracked files and those that git would offer to track. Some may have been deleted."""
+        return git.visible_files(self.root, self._stand_in())
+
+    def read(self, relative: str) -> bytes | None:
+        """None unless it is a regular file inside the project, and within the size limit."""
+        real = os.path.realpath(os.path.join(self.root, relative))
+        if self.holds(real) and os.path.isfile(real) and os.path.getsize(real) <= MAX_FILE_BYTES:
+            return Path(real).read_bytes()
+        return None
+
+    def _is_ignored(self, real: str) -> bool:
+        # In a submodule, that repository's rules hold.
+        inner = nearest_checkout(real)
+        if inner and inner.git_dir and inner.root != self.root and self.holds(inner.root):
+            return self._is_ignored_in(inner.root, real, "") or git.is_ignored(self.root, inner.root, self._stand_in())
+        return self._is_ignored_in(self.root, real, self._stand_in())
+
+    def _is_ignored_in(self, top: str, real: str, stand_in: str) -> bool:
+        relative = os.path.join(".", os.path.relpath(real, top))
+        return real != top and git.is_ignored(top, relative, stand_in) and not git.is_tracked(top, relative, stand_in)
+
+    def _stand_in(self) -> str:
+        """For a folder without git, an empty repository of ours through which git reads its `.gitignore`."""
+        checkout = nearest_checkout(self.root)
+        if checkout and checkout.git_dir and checkout.root == self.root:
+            return ""
+        stand_in = os.path.join(self.cache_folder, "empty.git")
+        if not os.path.isfile(os.path.join(stand_in, "HEAD")):
+            os.makedirs(self.cache_folder, mode=0o700, exist_ok=True)
+            git.make_empty(stand_in)
+        return stand_in
+
+
+def is_binary(source: bytes) -> bool:
+    return b"\0" in source[:8000]

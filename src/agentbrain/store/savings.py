@@ -1,0 +1,45 @@
+"""The tokens that outlines saved. These are estimates, at four characters a token."""
+
+from typing import NamedTuple
+
+from agentbrain.base import clock
+from agentbrain.store.database import Database
+
+CHARS_PER_TOKEN = 4
+
+
+class Tally(NamedTuple):
+    reads: int
+    raw_tokens: int
+    """What reading the files would have cost, less those that were then read whole anyway."""
+    san_tokens: int
+    reread: int
+
+
+class SavingsLedger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def record(self, session: str, path: str, raw_chars: int, san_chars: int) -> None:
+        """However often a session asks about a file, it is spared only one read of it."""
+        with self._database.transaction():
+            raw = 0 if self.was_served(session, path) else raw_chars // CHARS_PER_TOKEN
+            row = (session, path, clock.now(), raw, -(-san_chars // CHARS_PER_TOKEN))
+            self._database.run("INSERT INTO savings VALUES (?, ?, ?, ?, ?, false)", row)
+
+    def was_served(self, session: str, path: str) -> bool:
+        return bool(
+            self._database.value("SELECT 1 FROM savings WHERE session = ? AND path = ? LIMIT 1", (session, path))
+        )
+
+    def record_whole_read(self, session: str, path: str) -> None:
+        sql = "UPDATE savings SET reread = true WHERE session = ? AND path = ? AND raw_tokens > 0"
+        self._database.run(sql, (session, path))
+
+    def last_session(self) -> str:
+        return self._database.value("SELECT session FROM savings ORDER BY rowid DESC LIMIT 1") or ""
+
+    def tally(self, *, session: str | None = None, since: int = 0) -> Tally:
+        sql = """SELECT count(*), total(iif(reread, 0, raw_tokens)), total(san_tokens), total(reread) FROM savings
+                 WHERE session = coalesce(?, session) AND time >= ?"""
+        return Tally(*map(int, self._database.rows(sql, (session, since))[0]))
