@@ -32,21 +32,33 @@ def known_definitions(folder: Path, files: list[str], tools: Path) -> list[Known
     lines = {file: (folder / file).read_text("utf-8", "replace").split("\n") for file in files}
     found = []
     for tag in tags:
-        name, text = tag["name"].rpartition("::")[2].rstrip("="), "\n".join(lines[tag["path"]][tag["line"] - 1 :][:60])
-        if tag["kind"] not in NOT_DEFINITIONS and not is_misread(tag, text.partition("\n")[0]):
+        name, text = (
+            tag["name"].rpartition("::")[2].removesuffix("="),
+            "\n".join(lines[tag["path"]][tag["line"] - 1 :][:60]),
+        )
+        in_block = is_in_code_block(lines[tag["path"]], tag["line"])
+        if tag["kind"] not in NOT_DEFINITIONS and not is_misread(tag, text.partition("\n")[0], in_block):
             has_parameters = "signature" in tag or tag["kind"] == "method"
             found.append(Known(tag["path"], name, tag["line"], parameters(name, text) if has_parameters else ""))
     return found
 
 
-def is_misread(tag: dict[str, str], line: str) -> bool:
+def is_misread(tag: dict[str, str], line: str, in_block: bool) -> bool:
     """Ctags also lists imports, some locals and lambda parameters, and calls that stand where a definition could."""
     name = re.escape(tag["name"])
     if tag["path"].endswith(".kt"):
-        is_local = tag["kind"] in ("constant", "variable") and tag.get("scopeKind") == "method"
+        is_local = tag["kind"] in ("constant", "variable") and (tag.get("scopeKind") == "method" or in_block)
         return is_local or not re.search(rf"\b(fun|va[lr]|class|interface|object|typealias)\b[^=({{]*\b{name}\b", line)
     is_call = tag["name"] in ("offsetof", "static_assert") or (tag["path"].endswith(".java") and "." in tag["name"])
     return is_call or line.lstrip().startswith(("use ", "local "))
+
+
+def is_in_code_block(lines: list[str], number: int) -> bool:
+    """Judged by indentation alone: the line that opens its block starts no class, object or constructor."""
+    depth = len(lines[number - 1]) - len(lines[number - 1].lstrip())
+    outer = (line for line in reversed(lines[: number - 1]) if line.strip() and len(line) - len(line.lstrip()) < depth)
+    opening = next((line for line in outer if not line.lstrip().startswith((")", "*", "/"))), "class")
+    return not re.search(r"\b(class|interface|object|constructor)\b(?!\.)", opening)
 
 
 def parameters(name: str, text: str) -> str:

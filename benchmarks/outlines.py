@@ -40,7 +40,7 @@ def is_kept_in_outline(known: Known, outline: str) -> bool:
     return any(
         int(first) <= known.line <= int(last or first) and is_kept_in_text(known, text)
         for first, last, text in re.findall(r"(?m)^(\d+)(?:-(\d+))?\?? (.*)", outline)
-        if known.name.split()[0] in text
+        if known.name.partition(" ")[0] in text
     )
 
 
@@ -81,7 +81,6 @@ def measure(folder: Path, tools: Path, show_misses: bool) -> Counter[str]:
     misses = [definition for definition in known if not is_kept_in_outline(definition, sig[definition.path])]
     if show_misses:
         print(*misses[:: max(1, len(misses) // 10)], sep="\n", file=sys.stderr)
-    squeezed_pack = {path: squeezed(text) + "".join(text.split()) for path, text in packed.items()}
     return Counter(
         source=tokens([(folder / file).read_text("utf-8", "replace") for file in files]),
         sig=tokens(list(sig.values())),
@@ -89,7 +88,7 @@ def measure(folder: Path, tools: Path, show_misses: bool) -> Counter[str]:
         repomix=tokens([f"{path}\n{text}" for path, text in packed.items()]),
         known=len(known),
         kept=len(known) - len(misses),
-        repomix_kept=sum((squeezed(k.signature) or k.name) in squeezed_pack.get(k.path, "") for k in known),
+        repomix_kept=sum(definition.name in packed.get(definition.path, "") for definition in known),
         seconds=first_index(folder),
         repomix_seconds=repomix_seconds,
     )
@@ -130,7 +129,7 @@ def main() -> None:
     root.mkdir(parents=True, exist_ok=True)
     os.environ["AGENT_BRAIN_DIR"] = str(root / "brain")
     run(root, "npm", "install", "--prefix", "tools", "--ignore-scripts", "repomix@1.14.0", "typescript@5.9.2")
-    print("| Corpus | sig % | full % | Kept % | Index s | repomix % | Kept % | Pack s |\n" + "|---" * 8 + "|")
+    print("| Corpus | sig % | full % | Kept % | Index s | repomix % | Named % | Pack s |\n" + "|---" * 8 + "|")
     for title, corpora in (("All", CORPORA), ("All others", OTHER_LANGUAGES if arguments.all_languages else [])):
         total: Counter[str] = Counter()
         for corpus in corpora:
@@ -139,7 +138,7 @@ def main() -> None:
             print(row(corpus.name, counts), flush=True)
         if corpora:
             print(row(f"**{title}**", total))
-    print(f"\nquery_san after editing Django's largest model file: {search_after_an_edit(root / 'django'):.0f} ms")
+    print(f"\nquery_san after editing one file of Django: {search_after_an_edit(root / 'django'):.0f} ms")
 
 
 if __name__ == "__main__":

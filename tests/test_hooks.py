@@ -168,9 +168,9 @@ def modules_and_actions(payload):
 import json, sys
 before, actions = set(sys.modules), []
 sys.addaudithook(lambda event, _: event.startswith(("socket.", "subprocess.")) and actions.append(event))
-from agentbrain.hooks import main
+from agentbrain.hooks import answer_stdin
 sys.argv = ["agentbrain-hook", "claude-code"]
-main()
+answer_stdin()
 print(json.dumps([sorted(set(sys.modules) - before), actions]))"""
     done = subprocess.run([sys.executable, "-c", code], input=payload, capture_output=True, check=True)
     return json.loads(done.stdout.splitlines()[-1])

@@ -48,10 +48,10 @@ def test_the_sdks_client_runs_the_whole_loop(machine, shop, mode):
 def test_the_tool_list_is_small_marks_readers_and_is_what_connect_allows(machine, shop):
     tools = machine.server(shop).ask("tools/list")["tools"]
 
-    assert sorted(tool["name"] for tool in tools) == sorted(MEMORY_TOOLS)
+    assert sorted(tool["name"] for tool in tools) == sorted([*MEMORY_TOOLS, "recompile_san"])
     writers = {tool["name"] for tool in tools if not tool["annotations"].get("readOnlyHint")}
-    assert writers == {"log_decision", "log_outcome", "log_feedback"}
-    assert len(json.dumps(tools)) < 6500
+    assert writers == {"log_decision", "log_outcome", "log_feedback", "recompile_san"}
+    assert len(json.dumps(tools)) < 520 * len(tools)
     assert not machine.brain_dir.exists()
 
 
@@ -60,9 +60,15 @@ def test_tools_are_chosen_by_group_and_an_agent_can_be_named(machine, shop):
 
     names = {tool["name"] for tool in server.ask("tools/list")["tools"]}
 
-    assert set(MEMORY_TOOLS) - names == {"log_feedback", "query_decisions", "get_patterns"}
+    assert set(MEMORY_TOOLS) - names == {
+        "log_feedback",
+        "query_decisions",
+        "get_patterns",
+        "code_impact",
+        "token_savings",
+    }
     assert machine.brain(shop).decisions.get(decision_id(server.call("log_decision", action="X"))).agent == "builder"
-    assert "decisions, lessons, team" in machine.cli(shop, "mcp", "--tools", "nope", code=2).stderr
+    assert "decisions, lessons, code, team" in machine.cli(shop, "mcp", "--tools", "nope", code=2).stderr
 
 
 def test_a_failed_call_is_an_error_with_its_cause_and_the_server_goes_on(machine, shop):

@@ -111,6 +111,17 @@ def test_warnings_come_back_after_a_real_compaction(machine, shop, claude):
     assert after.count(rejected.id) == 1
 
 
+def test_a_large_read_earns_a_hint_and_the_outline_needs_no_permission(machine, shop, claude):
+    machine.cli(shop, "connect")
+    (shop / "big.py").write_text("def checkout(cart, tax):\n" + "    cart.add(1)\n" * 900)
+    outline = tool("mcp__agent-brain__get_san", file_path="big.py")
+
+    requests = claude(shop, "go on", [tool("Read", file_path=str(shop / "big.py")), outline, DONE])
+
+    assert "get_san(file_path=" in requests[1]
+    assert "1-901 def checkout(cart, tax):" in requests[2]
+
+
 def test_a_worktree_has_the_gate_the_tools_and_the_notes(machine, shop, claude):
     machine.cli(shop, "connect")
     rejected = reject(machine.brain(shop), files_touched=["limiter.py"])

@@ -44,10 +44,13 @@ _PATTERNS = {
     ("curl ",): r"""\bcurl .{0,300}?(?<= )(?:-u|--user) ?["']?[^\s:]+:(?P<secret>[^\s"'$]+)""",
     ("mysql", "mariadb"): r"\b(?:mysql\w*|mariadb) .{0,200}?(?<= )-p(?P<secret>[^\s$]{4,})",
 }
+_ANY_CUE = re.compile("|".join(re.escape(cue) for cues in (*_PATTERNS, _NAMES) for cue in cues))
 
 
 def redact(text: str, extra: Sequence[re.Pattern[str]] = ()) -> str:
     lowered = text.lower()
+    if not extra and not _ANY_CUE.search(lowered):
+        return text
     for cues, pattern in _PATTERNS.items():
         if any(map(lowered.__contains__, cues)):
             text = re.sub(pattern, _blank, text)

@@ -39,7 +39,7 @@ def add_details(parsed: Parsed, definitions: Sequence[Definition]) -> Details:
     calls = []
     for node in {node.start_byte: node for node in captures["call"]}.values():
         before = parsed.source[max(0, node.start_byte - 80) : node.start_byte].decode(errors="replace")
-        call = Call(parsed.text(node), node.start_point.row + 1, _receiver(before), owner_at(node.start_byte))
+        call = Call(parsed.text(node), parsed.line_at(node.start_byte), _receiver(before), owner_at(node.start_byte))
         calls.append(call)
         if call.caller and node.start_byte >= call.caller.signature_end and node.start_byte not in in_throw:
             call.caller.calls.append(call.name)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from tree_sitter import Node
 
 from agentbrain.code.definition import Definition
 from agentbrain.code.lost_lines import lost_definitions
-from agentbrain.code.parsing import Parsed
+from agentbrain.code.parsing import Captures, Parsed
 from agentbrain.code.signatures import signature
 
 _ROLES = ("function", "type", "field", "member", "container", "scope")
@@ -26,10 +26,10 @@ class _Found:
 
     node: Node
     role: str
-    names: dict[int, Node] = field(default_factory=dict)
-    values: list[Node] = field(default_factory=list)
-    bodies: list[Node] = field(default_factory=list)
-    owner: Node | None = None
+    matches: list[Captures]
+
+    def all(self, name: str) -> list[Node]:
+        return [node for captures in self.matches if name in captures for node in captures[name]]
 
 
 def definitions(parsed: Parsed) -> list[Definition]:
@@ -55,32 +55,31 @@ def definitions(parsed: Parsed) -> list[Definition]:
 def _merged(parsed: Parsed) -> list[_Found]:
     by_node: dict[int, _Found] = {}
     for _, captures in parsed.matches:
-        role = next(role for role in _ROLES if role in captures)
+        [role] = captures.keys() & _ROLES
         node = captures[role][0]
-        found = by_node.setdefault(node.id, _Found(node, role))
-        # A variable that holds a function matches as both, and is a function.
-        found.role = min(role, found.role, key=_ROLES.index)
-        found.names.update((name.end_byte, name) for name in captures.get("name", ()))
-        found.values += captures.get("value", ())
-        found.bodies += captures.get("body", ())
-        found.owner = found.owner or next(iter(captures.get("owner", ())), None)
+        if (found := by_node.get(node.id)) is None:
+            found = by_node[node.id] = _Found(node, role, [])
+        else:
+            # A variable that holds a function matches as both, and is a function.
+            found.role = min(role, found.role, key=_ROLES.index)
+        found.matches.append(captures)
     return sorted(by_node.values(), key=lambda found: (found.node.start_byte, -found.node.end_byte))
 
 
 def _definitions(parsed: Parsed, match: _Found) -> Iterator[Definition]:
     node, outer = match.node, _outermost(match.node)
-    end = min((body.start_byte for body in match.bodies), default=node.end_byte)
-    values = [value for value in match.values if value.end_byte <= end]
+    end = min([node.end_byte, *(body.start_byte for body in match.all("body"))])
+    values = [value for value in match.all("value") if value.end_byte <= end]
     text, annotations = signature(parsed, outer, node, end, values, match.role == "type")
     kind = "member" if match.role == "field" else match.role
-    first_line = outer.start_point.row + 1
-    last_line = max(first_line, node.end_point.row + bool(node.end_point.column))
     span = outer.start_byte, node.end_byte
+    first_line, last_line = parsed.line_at(span[0]), parsed.line_at(max(span[0], span[1] - 1))
     # What a shortened value holds is not on show, so the signature counts as ending there.
-    shown_to = min((value.start_byte for value in values if "…" in text), default=end)
-    names = [name for _, named in sorted(match.names.items()) for name in _names(parsed, named)]
+    shown_to = min(value.start_byte for value in values) if values and "…" in text else end
+    names = [name for named in match.all("name") for name in _names(parsed, named)]
+    declared_for = match.all("owner")
     for number, (owner, name, is_prototype) in enumerate(dict.fromkeys(names) or [("", "", False)]):
-        owner = _plain(parsed.text(match.owner)) if match.owner else owner
+        owner = _plain(parsed.text(declared_for[0])) if declared_for else owner
         its_kind = "function" if is_prototype and kind == "member" else kind
         yield Definition(
             its_kind, name, first_line, last_line, text, span, shown_to, outer, owner, annotations, is_listed=not number

@@ -1,5 +1,6 @@
 """What the index keeps of one file. Run as a program, it does a share of a large index's work."""
 
+import gc
 import json
 import re
 import sys
@@ -52,6 +53,8 @@ def word_hashes(texts: Iterable[bytes]) -> set[int]:
 
 
 def _work() -> None:
+    # Parsing makes a great many short-lived objects, and few cycles.
+    gc.set_threshold(100_000)
     root, paths, patterns = json.load(sys.stdin)
     tree, compiled = SourceTree(root, ""), list(map(re.compile, patterns))
     for path in paths:

@@ -18,9 +18,11 @@ class Language(NamedTuple):
     declares: str = ""
     """The same for constants and fields, which do not count inside a function."""
     mask: str = ""
-    """Syntax that the grammar trips over. Group 1 is blanked for the parser, and still shown in signatures."""
+    """Syntax that the grammar trips over. The parser sees its group as spaces, or one named `word` as `_`s."""
     fallback: str = ""
     """Another language to try when this one meets errors."""
+    loses_silently: bool = False
+    """Whether constants and fields go missing even from a tree with no errors."""
 
 
 _NAME = r"(?P<name>[\w$]+)"
@@ -28,7 +30,10 @@ _MODIFIERS = r"(?:@[\w.:]++(?:\([^()]*+\))? ++|[a-z]++(?:\([\w :]++\)|\[\w++\])?
 _NOT_STATEMENT = r"(?!(?:return|else|new|throw|await|case|goto|if|for|while|switch|do|delete|yield|using)\b)"
 _C_FUNCTION = rf"(?<![ \t]){_NOT_STATEMENT}(?:[\w:<>,]++[ \t*&]++)+(?:\w+::)*~?{_NAME} *\((?!.*\\$)"
 _C_TYPE = r"(?:typedef +)?(?:struct|union|enum|class) +(?:class +)?(?P<type>\w+)[^;()=*]*\{"
-_C_DECLARATION = rf"# *define +(?P<macro>\w+)|{_NOT_STATEMENT}(?:[\w:<>,]++[ \t*&]++)+{_NAME} *[(\[=;]"
+_C_DECLARATION = (
+    rf"# *define +(?P<macro>\w+)|{_NOT_STATEMENT}(?!(?:friend )?(?:class|struct) +\w+;)"
+    rf"(?:[\w:<>,]++[ \t*&]++)+(?:\(\*)?{_NAME} *[()\[=;]"
+)
 _C_MASK = (
     r"(?:\b(?:class|struct) +(?=[A-Z]\w+ +\w+\s*(?:final\s*)?[:{])|\b(?=__attribute__|[A-Z_]+(?:EXPORT|_API)\s+\w))"
     r"(__attribute__ *\(\((?:[^()]|\([^()]*\))*\)\)|[A-Z][A-Z_\d]+\b)"
@@ -36,6 +41,10 @@ _C_MASK = (
 _MEMBER_FUNCTION = rf"(?:public|protected|private|internal) [^=;(]*?{_NAME}(?:<[^(]*>)? *\("
 _SCRIPT = rf"(?:(?:export|default|declare|abstract|async|const) +)*(?:function[ *]+|class +|interface +|enum +){_NAME}"
 _SCRIPT_DECLARATION = rf"(?:(?:export|declare) +)*(?:const|let|var|type) +{_NAME} *[:=<]"
+_KOTLIN_MASK = (
+    r"\bclass [^\n(){]*+(\n(?: *@.*\n)* *)(?=(?:@\w+ |[a-z]+ )*constructor\()"
+    r"|(?:^@\w++(?=\(.*\)$)|(?=\bdynamic\b))(?P<word>\(.*\)|dynamic)"
+)
 _TYPESCRIPT_MASK = r"(?:[<,]\s*|^\s*)(in out|in|out) [A-Z]\w*(?= extends| =|\s*[,>])"
 
 LANGUAGES = (
@@ -65,6 +74,8 @@ LANGUAGES = (
         "kotlin",
         rf"{_MODIFIERS}(?:fun(?: interface)?|class|interface|object|typealias) +(?:<.*?> *)?(?:[^(=]*\.)?`?{_NAME}",
         rf"{_MODIFIERS}va[lr] +(?:<.*?> *)?(?:[^(=:]*\.)?`?{_NAME}",
+        _KOTLIN_MASK,
+        loses_silently=True,
     ),
     Language("Go", ".go", "go", "go", rf"(?:func(?: \(.*?\))?|type) +{_NAME}", rf"(?:var|const) +{_NAME}"),
     Language(

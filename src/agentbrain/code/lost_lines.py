@@ -4,7 +4,7 @@ A line that looks like a declaration, and that no definition accounts for, is se
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from agentbrain.code.definition import Definition
@@ -14,6 +14,7 @@ from agentbrain.code.signatures import one_line
 
 _MAX_LINE = 400
 _MAX_SIGNATURE_LINES = 30
+_BLOCKS = re.compile(rb"(?s)/\*.*?\*/|(\"{3}|'{3}|`).*?\1")
 _PROSE = ("comment", "string", "heredoc", "text", "preproc_arg")
 
 
@@ -22,15 +23,16 @@ def lost_definitions(parsed: Parsed, found: list[Definition], scopes: list[tuple
     defines, declares = _patterns(parsed.language)
     shown = _Spans(len(source), ((d.span[0], d.signature_end) for d in found))
     candidates = list(defines.finditer(source))
-    if declares and (any(root.has_error for root in parsed.roots) or parsed.language.name == "Kotlin"):
+    if declares and (parsed.language.loses_silently or any(root.has_error for root in parsed.roots)):
         local = _Spans(len(source), [*scopes, *(d.span for d in found if d.kind != "type")])
         candidates += [match for match in declares.finditer(source) if not local.holds(_name_span(match)[0])]
+    is_prose = _prose_test(parsed)
     for match in sorted(candidates, key=lambda match: match.start()):
         start, end = _name_span(match)
-        if not shown.holds(start) and not _is_prose(parsed, start):
+        if not shown.holds(start) and not is_prose(start):
             text = _whole_signature(source, match.start())
             shown.add(match.start(), match.start() + len(text))
-            line = source.count(b"\n", 0, start) + 1
+            line = parsed.line_at(start)
             span = match.start(), match.start() + len(text)
             signature = one_line(text.decode(errors="replace")).removesuffix(" {")
             yield Definition(
@@ -55,9 +57,20 @@ def _name_span(match: re.Match[bytes]) -> tuple[int, int]:
     return next(match.span(group) for group, text in match.groupdict().items() if text)
 
 
-def _is_prose(parsed: Parsed, position: int) -> bool:
-    node = parsed.root.descendant_for_byte_range(position, position + 1)
-    return bool(node and any(kind in node.type for kind in _PROSE))
+def _prose_test(parsed: Parsed) -> Callable[[int], bool]:
+    """Whether a position is in a comment or a string. A broken tree may take half the file for a string."""
+
+    @cache
+    def blocks() -> _Spans:
+        return _Spans(len(parsed.source), (match.span() for match in _BLOCKS.finditer(parsed.source)))
+
+    def is_prose(position: int) -> bool:
+        node = parsed.root.descendant_for_byte_range(position, position + 1)
+        if node is None or not any(kind in node.type for kind in _PROSE):
+            return False
+        return "string" not in node.type or not parsed.root.has_error or blocks().holds(position)
+
+    return is_prose
 
 
 def _whole_signature(source: bytes, start: int) -> bytes:
@@ -76,6 +89,7 @@ def _whole_signature(source: bytes, start: int) -> bytes:
 @cache
 def _patterns(language: Language) -> tuple[re.Pattern[bytes], re.Pattern[bytes] | None]:
     def compiled(pattern: str) -> re.Pattern[bytes]:
+        pattern = pattern.replace("[^", r"[^\n")
         return re.compile(rf"(?m)^(?=.{{0,{_MAX_LINE}}}+$)[ \t]*+(?:{pattern})".encode())
 
     return compiled(language.defines), compiled(language.declares) if language.declares else None

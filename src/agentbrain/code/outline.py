@@ -10,13 +10,15 @@ from agentbrain.code.extraction import definitions
 from agentbrain.code.languages import Language
 from agentbrain.code.parsing import Parsed
 
-_MAX_CALLS = 6
+_MAX_CALLS = 5
 _MAX_RAISES = 4
-_MAX_IMPORTS = 30
+_MAX_IMPORTS = 15
 # So common that they say nothing about what a function does.
 _PLAIN_CALLS = frozenset(
     """len str int bool list dict set tuple range isinstance getattr hasattr super print type append push get add
     join format map filter make cap string sizeof Some Ok clone into unwrap as_ref toString size length new raise
+    items keys values strip split lower startswith endswith extend update pop any all sorted enumerate zip min max
+    setattr put equals isEmpty contains let apply also strlen memcpy memset each
     echo printf local return""".split()  # noqa: SIM905
 )
 _PLAIN_ANNOTATIONS = re.compile(r"@(?:Override|Suppress\w*(?:\(.*?\))?|CanIgnoreReturnValue|JvmStatic)(?: |$)")
@@ -81,10 +83,10 @@ def _some(mark: str, names: list[str], limit: int) -> str:
 
 
 def _grouped(imports: list[str]) -> list[str]:
-    """Classes imported one by one from a package, as in Java, are written as `package.{A,B}`."""
+    """Imports from one package are written as `package.{A,B}`."""
     packages: dict[str, list[str]] = {}
     for name in imports:
-        split = re.fullmatch(r"([\w.\\]+?[.\\])([A-Z][\w.]*)", name)
+        split = re.fullmatch(r"(\w+[.\\]\w+[.\\](?:[a-z]\w*[.\\](?=.*[A-Z]))*)([\w.\\]+)", name)
         packages.setdefault(split[1] if split else name, []).extend([split[2]] if split else [])
     return [
         f"{package}{{{','.join(names)}}}" if names[1:] else package + "".join(names)

@@ -15,8 +15,10 @@ The second, after `;; details`, finds @call, @raise and @import.
 
 import importlib
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 import tree_sitter
@@ -41,6 +43,7 @@ class Parsed:
             root = _parse(self.source, other)
             if _damage(root, other) < _damage(self.root, language):
                 self.language, self.root = other, root
+        self._line_starts = list(accumulate((len(line) + 1 for line in self.source.split(b"\n")), initial=0))
         self.roots = [self.root]
         """The file's tree, and those of the parts that were parsed again."""
         self.matches = list(self._definition_matches(self.root, 0))
@@ -52,8 +55,9 @@ class Parsed:
                 found.setdefault(name, []).extend(nodes)
         return {name: sorted(nodes, key=lambda node: node.byte_range) for name, nodes in found.items()}
 
-    def errors(self) -> list[Node]:
-        return _errors(self.root, self.language)
+    def line_at(self, position: int) -> int:
+        """Not the parser's own count, since a mask may hide line breaks from it."""
+        return bisect_right(self._line_starts, position)
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -78,16 +82,14 @@ def _parse(source: bytes, language: Language) -> Node:
 
 
 def _blank(match: re.Match[bytes]) -> bytes:
-    before, after = match.string[match.start() : match.start(1)], match.string[match.end(1) : match.end()]
-    return before + re.sub(rb"[^\n]", b" ", match[1]) + after
-
-
-def _errors(root: Node, language: Language) -> list[Node]:
-    return QueryCursor(_error_query(language)).captures(root).get("error", []) if root.has_error else []
+    start, end = match.span(match.lastindex or 0)
+    filler = b"_" if match.lastgroup == "word" else b" "
+    return match.string[match.start() : start] + filler * (end - start) + match.string[end : match.end()]
 
 
 def _damage(root: Node, language: Language) -> int:
-    return sum(node.end_byte - node.start_byte for node in _errors(root, language))
+    errors = QueryCursor(_error_query(language)).captures(root).get("error", [])
+    return sum(node.end_byte - node.start_byte for node in errors)
 
 
 @cache

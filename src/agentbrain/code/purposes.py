@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from agentbrain.code.definition import Definition
 from agentbrain.code.parsing import Parsed
 
-_MAX_PURPOSE = 80
-_COMMENT = re.compile(r"//[/!]?|/\*+!?|\*+(?![\w(])/?|#(?![\[!]|\s*(?:if|el|endif|define|include|undef|pragma|region))")
+_MAX_PURPOSE = 60
+_COMMENT = re.compile(r"//[/!]?|/\*+!?|\*+(?![\w(])/?|#+(?=\s|$)(?!\s*(?:if|el[si]|endif|define|include|undef|pragma))")
 _SKIPPED_ABOVE = ("#[", "@", "template")
 _NOT_A_PURPOSE = re.compile(r"(?i)copyright|licen[sc]e|spdx|eslint|noqa|coding[:=]|frozen_string|nodoc|^@|^\{@|^go:")
 _DOCSTRING = re.compile(rb"""(?:\s|#[^\n]*+)*+[rRuU]?(\"{3}|'{3}|\"|')(.{0,600})""", re.DOTALL)

@@ -7,12 +7,13 @@ from tree_sitter import Node
 
 from agentbrain.code.parsing import Parsed
 
-_SHORT_VALUE = 24
+_SHORT_VALUE = 20
 _SHORT_TYPE = 100
 _SHORT_DECORATOR = 50
 # Metadata for a compiler or a framework. Decorators, which change what a definition is, stay in the signature.
 _ANNOTATIONS = frozenset(("annotation", "marker_annotation", "attribute_list"))
 _COMMENT_START = re.compile(rb"//|/\*|#")
+_NEEDS_CUTS = re.compile(rb"[@\[#/]")
 _CALLEE = re.compile(r"(?:new )?[\w.:$]{1,40}(?=[(<])")
 _SPACING = re.compile(r"""("[^"\n]*"|'[^'\n]*')|(?<=[(\[<])\s*\n\s*|\s*\n\s*(?=[)\]>,])|((?:\s|\\\n)+)""")
 
@@ -23,12 +24,13 @@ def signature(
     parsed: Parsed, outer: Node, node: Node, end: int, values: Sequence[Node], is_type: bool
 ) -> tuple[str, str]:
     """The signature of `node` from the start of `outer` to `end`, and the annotations left out of it."""
+    head = parsed.source[outer.start_byte : end]
+    if not values and not _NEEDS_CUTS.search(head):
+        return _tidy(head.decode(errors="replace")), ""
     limit = _SHORT_TYPE if is_type else _SHORT_VALUE
     cuts = [(*value.byte_range, _shortened(parsed.text(value), limit)) for value in values if value.start_byte < end]
     annotations = []
-    for prefix in (
-        _prefixes(outer, node) if b"@" in (head := parsed.source[outer.start_byte : end]) or b"[" in head else ()
-    ):
+    for prefix in _prefixes(outer, node) if b"@" in head or b"[" in head else ():
         is_decorator = prefix.type == "decorator"
         text = _shortened(parsed.text(prefix), _SHORT_DECORATOR)
         cuts.append((*prefix.byte_range, text if is_decorator else ""))
@@ -38,11 +40,18 @@ def signature(
         if at <= cut_start <= end:
             pieces += [_uncommented(parsed, outer, at, cut_start), replacement]
             at = cut_end
-    return one_line("".join(pieces)).removesuffix(" {").removesuffix(" ="), " ".join(annotations)
+    return _tidy("".join(pieces)), " ".join(annotations)
 
 
 def one_line(text: str) -> str:
+    text = text.strip()
+    if "\n" not in text and "  " not in text and "\t" not in text:
+        return text
     return _SPACING.sub(lambda match: match[1] or (" " if match[2] else ""), text).strip()
+
+
+def _tidy(text: str) -> str:
+    return one_line(text).removesuffix(" {").removesuffix(" =")
 
 
 def _shortened(text: str, limit: int) -> str:

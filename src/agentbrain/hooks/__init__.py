@@ -20,7 +20,17 @@ _SLOW_SECONDS = 8
 _MAX_PAYLOAD_BYTES = 64 << 20
 
 
-def main() -> int:
+def main() -> None:
+    code = answer_stdin()
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    # Tearing down the interpreter is a tenth of a tool-call hook's time, and everything is closed.
+    os._exit(code)
+
+
+def answer_stdin() -> int:
+    """Returns the exit code."""
     if os.environ.get("AGENT_BRAIN_OFF") == "1":
         return 0
     try:

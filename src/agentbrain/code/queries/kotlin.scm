@@ -1,7 +1,7 @@
 (class_declaration name: (_) @name [(class_body) (enum_class_body)]? @body) @type
 (object_declaration name: (_) @name (class_body)? @body) @type
 (companion_object name: (_) @name (class_body)? @body) @type
-(companion_object "companion" @name (class_body)? @body) @type
+(companion_object !name "companion" @name (class_body)? @body) @type
 (type_alias type: (_) @name) @type
 (function_declaration name: (_) @name (function_body)? @body) @function
 (secondary_constructor "constructor" @name (block)? @body) @function

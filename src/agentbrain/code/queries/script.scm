@@ -13,6 +13,8 @@
 (variable_declarator name: (identifier) @name value: (class body: (_) @body)) @type
 (arguments (function_expression name: (_) @name body: (_) @body) @function)
 (return_statement (function_expression name: (_) @name body: (_) @body) @function)
+(arrow_function body: (function_expression name: (_) @name body: (_) @body) @function)
+(parenthesized_expression (function_expression name: (_) @name body: (_) @body) @function)
 (class name: (_) @name body: (_) @body) @type
 (variable_declarator name: (_) @name value: (_)? @value) @member
 (export_statement "default" @name value: (_) @value) @member
