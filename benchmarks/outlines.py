@@ -15,7 +15,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from corpora import CORPORA, OTHER_LANGUAGES, fetch, run
+from corpora import CORPORA, OTHER_LANGUAGES, fetch, run, unpack
 from known_definitions import Known, known_definitions
 from speed import BIN, Server
 from toktok import batch_count
@@ -103,6 +103,17 @@ def row(name: str, counts: Counter[str]) -> str:
     return f"| {' | '.join([name, *ours, *theirs])} |"
 
 
+def race_on_whole_package(root: Path) -> str:
+    """A real tree has more than source in it, and repomix packs all that is text."""
+    with tempfile.TemporaryDirectory() as scratch:
+        unpack(CORPORA[0], Path(scratch), root)
+        folder = Path(scratch, "django")
+        run(folder, "git", "init", "-q")
+        ours = statistics.median(first_index(folder) for _ in range(3))
+        theirs = statistics.median(pack_with_repomix(folder, root / "tools")[1] for _ in range(3))
+    return f"index {ours:.1f} s, repomix {theirs:.1f} s ({theirs / ours:.1f}x)"
+
+
 def search_after_an_edit(folder: Path) -> float:
     first_index(folder)
     server, times = Server(folder, dict(os.environ), [BIN / "agentbrain", "mcp"]), []
@@ -138,7 +149,8 @@ def main() -> None:
             print(row(corpus.name, counts), flush=True)
         if corpora:
             print(row(f"**{title}**", total))
-    print(f"\nquery_san after editing one file of Django: {search_after_an_edit(root / 'django'):.0f} ms")
+    print(f"\nDjango's whole package: {race_on_whole_package(root)}")
+    print(f"query_san after editing one file of Django: {search_after_an_edit(root / 'django'):.0f} ms")
 
 
 if __name__ == "__main__":

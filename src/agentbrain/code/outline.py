@@ -10,9 +10,10 @@ from agentbrain.code.extraction import definitions
 from agentbrain.code.languages import Language
 from agentbrain.code.parsing import Parsed
 
-_MAX_CALLS = 5
+_MAX_CALLS = 4
 _MAX_RAISES = 4
-_MAX_IMPORTS = 15
+_MAX_IMPORTS = 10
+_LONG_PATH = 40
 # So common that they say nothing about what a function does.
 _PLAIN_CALLS = frozenset(
     """len str int bool list dict set tuple range isinstance getattr hasattr super print type append push get add
@@ -36,6 +37,7 @@ class Outline:
     def render(self, path: str, detail: str, max_chars: int) -> str:
         """The richest form that fits. Detail goes first, then the longest signatures, and names last."""
         listed = [definition for definition in self.definitions if definition.is_listed]
+        path = path if len(path) <= _LONG_PATH else path.rpartition("/")[2]
         heading = f"{path} ({len(self.parsed.source.splitlines())} lines{'' if listed else ', no definitions'})"
         signatures = [_line(definition, definition.signature) for definition in listed]
         whole = "\n".join([heading, *(self._full(listed) if detail == "full" else signatures)])

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from agentbrain.code.parsing import Parsed
 
 _SHORT_VALUE = 20
-_SHORT_TYPE = 100
+_SHORT_TYPE = 70
 _SHORT_DECORATOR = 50
 # Metadata for a compiler or a framework. Decorators, which change what a definition is, stay in the signature.
 _ANNOTATIONS = frozenset(("annotation", "marker_annotation", "attribute_list"))
