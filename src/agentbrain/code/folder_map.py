@@ -1,6 +1,7 @@
 """A folder's map: its files and their outermost definitions, those that other files use most first."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
@@ -11,6 +12,7 @@ from agentbrain.code.search import is_test
 
 _FEW_NAMES = 4
 _NOTE_ROOM = 130
+_ADDS_TO_A_TYPE = re.compile(r"(?:\w+ )?(?:impl[ <]|extension )")
 _NAMESPACES = ("namespace", "inline namespace", "module", "package", "declare ", "export namespace")
 
 
@@ -18,7 +20,8 @@ def folder_map(index: SymbolIndex, folder: str, max_chars: int) -> str:
     prefix = "" if folder == "." else f"{folder}/"
     symbols: dict[str, list[Symbol]] = {path: [] for path in index.paths() if path.startswith(prefix)}
     namespaces = set()
-    for symbol in index.under(prefix):
+    # Rust's `impl` blocks and Swift's extensions are named after a type that is defined elsewhere.
+    for symbol in (symbol for symbol in index.under(prefix) if not _ADDS_TO_A_TYPE.match(symbol.signature)):
         if symbol.depth == 0 or (symbol.path, symbol.qualified_name.removesuffix(f".{symbol.name}")) in namespaces:
             if symbol.kind == "type" and symbol.signature.startswith(_NAMESPACES):
                 namespaces.add((symbol.path, symbol.qualified_name))
