@@ -66,6 +66,34 @@ def test_a_reformat_changes_nothing(shop, brain, name, before, after):
     assert all(decision.anchors for decision in decisions) and brain.decisions.stale() == []
 
 
+@pytest.mark.parametrize(
+    ("name", "before", "after", "is_same"),
+    [
+        ("a.py", "x = 24. * 1e+308, fr'{ a }', 'a' 'b'", 'x = 24.0 * 1e308, rf"{a}", "ab"', True),
+        ("a.ts", 'type A = | 1 | 2; f({"a": 1})', "type A = 1 | 2;\nf({ a: 1 });", True),
+        ("a.yaml", "a:\n    b: 1", "a:\n  b:  1\n", True),
+        ("a.yaml", "a:\n  b: 1", "a:\nb: 1", False),
+        *(("a.py", one, other, False) for one, other in [('" ".join(a)', '"".join(a)'), ("(1,)", "(1)"), ("{}", "()")]),
+        ("a.sh", 'rm "$D"', "rm '$D'", False),
+        ("a.js", "f(`${a}`, /a b/)", "f(`${a}`, /ab/)", False),
+        ("a.ts", "class K {\n@Guard(Admin)\nfind() {}\n}", "class K {\nfind() {}\n}", False),
+    ],
+)
+def test_only_what_a_formatter_may_do_goes_unnoticed(shop, brain, name, before, after, is_same):
+    write(shop / name, before)
+    decision = brain.decisions.log("Work", files_touched=[name], code_symbols=["K.find"])
+    write(shop / name, after)
+    assert states(brain, decision) == ([] if is_same else [("changed", None)])
+
+
+def test_a_twin_in_another_class_is_no_move(shop, brain):
+    twin = "class {}:\n    def save(self): pass\n".format
+    write(shop / "m.py", twin("A") + twin("B"))
+    decision = brain.decisions.log("Work", code_symbols=["A.save"])
+    write(shop / "m.py", twin("B"))
+    assert states(brain, decision) == [("missing", None)]
+
+
 def test_a_whole_file_changes_moves_and_goes_missing(shop, brain):
     write(shop / "schema.sql", "create table t (a int);\n")
     decision = brain.decisions.log("Add a table", files_touched=["schema.sql"])

@@ -146,6 +146,15 @@ def test_the_index_follows_edits_and_parses_only_what_changed(machine, project, 
     assert machine.brain(project)._workspace.database.value("SELECT count(*) FROM events") == 0
 
 
+def test_a_script_with_no_ending_is_indexed(project, code):
+    write(project / "bin/tool", "#!/usr/bin/env python3\ndef cli_main(): pass\n").chmod(0o755)
+    assert (
+        code.san(symbol="cli_main")
+        == code.san("bin/tool", symbol="cli_main")
+        == "bin/tool:2 cli_main\ndef cli_main(): pass"
+    )
+
+
 def test_each_worktree_is_read_as_it_is(machine, project, code):
     git(project, "worktree", "add", "-q", "../feature")
     write(machine.home / "feature/app.py", "def only_here(): pass\n")
@@ -171,7 +180,7 @@ def test_a_large_index_is_shared_among_workers_that_end_with_it(machine, project
 
 def test_the_index_holds_no_secret_and_a_damaged_one_is_replaced(machine, project):
     key = "ghp_" + "Zq8Xw3Lp5Vt7Rk2Mn4Bh6Jd9"
-    write(project / "keys.py", f'PASSWORD = "hunter22"\ndef connect(token="{key}"):\n    """Uses {key}."""\n')
+    write(project / "keys.py", f'DB_LOGIN: str = "hunter22"\ndef connect(token="{key}"):\n    """Uses {key}."""\n')
     machine.cli(project, "san-index")
     assert key.encode() not in machine.stored_bytes() and b"hunter22" not in machine.stored_bytes()
 
@@ -275,7 +284,7 @@ def test_the_first_whole_read_of_a_large_source_earns_one_hint(machine, project)
 
     assert read(machine, project, "app.py") == read(machine, project, "big.txt") == SILENT
     assert read(machine, project, "big.py", limit=20) == SILENT
-    assert 'get_san(file_path="big.py")' in read(machine, project, "big.py").context
+    assert "get_san(file_path)" in read(machine, project, "big.py").context
     assert read(machine, project, "bigger.py") == SILENT
     assert read(machine, project, "big.py", "s2").context
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT
 
+from agentbrain import BrainError
 from agentbrain.code.languages import LANGUAGES, language_of
 from agentbrain.code.outline import Outline
 
@@ -51,11 +52,38 @@ def test_sig_has_signatures_and_lines_only():
             "class A {\n  void a() { if (x) { [\n  public int later(int x) {\n return 1; }\n",
             "int later(int x)",
         ),
+        ("a.sh", "first() { :; }\nodd() { case $x in a) b ;;& esac; }\nlast() { :; }\n", "last()"),
+        ("a.h", "__BEGIN_DECLS\n\nstruct account {\n  long expiry;\n};\n", "4  long expiry;"),
+        ("a.h", "extern int get(int a) __THROW __nonnull ((1));\n", "1 extern int get(int a)"),
+        ("a.cpp", 'TEST_CASE("adds", "[math]") {\n  check(1);\n}\n', 'TEST_CASE("adds", "[math]")'),
+        ("a.js", "(function () {\n  const RETRIES = 5;\n})();\n", "2 const RETRIES = 5"),
+        ("a.rb", "CACHE ||= {}\nA, B = 1, 2\n", "1 CACHE ||= {}\n2 A, B = 1, 2"),
         ("a.c", "#if A\nint f(int a) {\n#else\nint g(int a) {\n#endif\n  return a;\n}\n", "int g(int a)"),
     ],
 )
 def test_a_definition_that_the_grammar_loses_is_still_served(name, source, lost):
     assert lost in outline(name, source)
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "rest"),
+    [
+        ("a.ts", f"export type Handler = ({'request: IncomingRequest, ' * 6}) => Promise<void>", ";"),
+        ("a.tsx", "const Input = React.forwardRef<HTMLInputElement, Props>(({ label }, ref) =>", " { go(); });"),
+        ("a.js", "export default async function* (source)", " { yield 1; }"),
+        ("a.go", "var Handler = func(w http.ResponseWriter, r *http.Request) error", " { return nil }"),
+        ("a.py", "def pad(text='it\\'s  x'):", " pass"),
+    ],
+)
+def test_a_signature_is_whole_in_whatever_form_it_is_written(name, head, rest):
+    assert head in outline(name, head + rest)
+
+
+def test_decorators_and_attributes_belong_to_their_definition():
+    assert "2-4  @Get(':id') @Guard(Admin) find(id)" in outline(
+        "a.ts", "class K {\n@Get(':id')\n@Guard(Admin)\nfind(id) {}\n}"
+    )
+    assert "2-3 #[cfg(unix)] fn f() — Signals" in outline("a.rs", "/// Signals.\n#[cfg(unix)]\nfn f() {}\n", "full")
 
 
 def test_code_in_comments_and_strings_is_no_definition():
@@ -92,5 +120,13 @@ def test_a_mangled_source_never_raises_and_stays_within_its_budget(name, data):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_long_lines_and_deep_nesting_finish(name):
-    source = "\n".join(["a *" * 130, "@a(b) " * 60, "public a " * 40, "f(" * 3000 + ")" * 3000, "x" * 100_000])
+    source = "\n".join(
+        ["a *" * 130, "@a(b) " * 60, "public a " * 40, "f(" * 3000 + ")" * 3000, "x" * 100_000, "\n" * 50_000]
+    )
     assert outline(name, source, "full").startswith(name)
+
+
+def test_a_file_that_the_parser_cannot_finish_gets_an_answer(monkeypatch):
+    monkeypatch.setattr("agentbrain.code.parsing._PARSE_SECONDS", 0.2)
+    with pytest.raises(BrainError, match="gave up"):
+        outline("a.c", "int a;\n" + "/* x " * 100_000)

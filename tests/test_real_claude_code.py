@@ -118,7 +118,7 @@ def test_a_large_read_earns_a_hint_and_the_outline_needs_no_permission(machine, 
 
     requests = claude(shop, "go on", [tool("Read", file_path=str(shop / "big.py")), outline, DONE])
 
-    assert "get_san(file_path=" in requests[1]
+    assert "get_san(file_path)" in requests[1]
     assert "1-901 def checkout(cart, tax):" in requests[2]
 
 

@@ -17,6 +17,7 @@ CALL_ID_KEY = "claudecode/toolUseId"
 _TOOL_PREFIX = f"mcp__{SERVER_NAME}__"
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _DELEGATING_TOOLS = ("Agent", "Task")
+_WHOLE_FILE_LINES = 1000
 _TIMEOUT_SECONDS = 15
 
 
@@ -105,7 +106,8 @@ def hides_our_tools(agent_definition: str) -> bool:
 
 
 def _reads_it_all(arguments: Any) -> bool:
-    return arguments.get("offset") in (None, 0, 1) and arguments.get("limit") is None
+    limit = arguments.get("limit")
+    return arguments.get("offset") in (None, 0, 1) and (not isinstance(limit, int) or limit >= _WHOLE_FILE_LINES)
 
 
 def _config_folder() -> str:

@@ -77,7 +77,7 @@ class Anchoring:
         return [anchor] if len(paths) == 1 and (anchor := self._anchor(paths.pop(), symbol)) else []
 
     def _namesakes(self, symbol: str) -> list[Anchor]:
-        candidates = self._index.called(symbol) or self._index.called(symbol.rpartition(".")[2])
+        candidates = self._index.called(symbol)
         places = list(dict.fromkeys((candidate.path, candidate.qualified_name) for candidate in candidates))
         return [anchor for place in places[:_MAX_NAMESAKES] if (anchor := self._anchor(*place))]
 
@@ -113,14 +113,14 @@ def _fingerprint(source: bytes, file_name: str, symbol: str) -> tuple[str, str] 
     """The symbol's qualified name and its fingerprint. Overloads count as one symbol."""
     language = None if is_binary(source) else language_of(file_name, source)
     if language is None:
-        return None if symbol else ("", fingerprints.of_text(source))
+        return None if symbol else ("", fingerprints.of_text(source, file_name))
     outline = Outline(source, language)
     if not symbol:
         return "", fingerprints.of_nodes(outline.parsed, [outline.parsed.root])
     found = called(outline.definitions, symbol)
     if len({definition.qualified_name for definition in found}) != 1:
         return None
-    nodes = [definition.node for definition in found if definition.node]
+    nodes = [node for definition in found for node in definition.nodes]
     lost = b"".join(outline.parsed.source[slice(*definition.span)] for definition in found)
     return found[0].qualified_name, fingerprints.of_nodes(outline.parsed, nodes) if nodes else fingerprints.of_text(
         lost

@@ -49,7 +49,8 @@ class CallFinder:
         if path not in self._outlines and len(self._outlines) >= MAX_FILES:
             self.files_left_out += 1
         elif path not in self._outlines:
-            source, language = self._tree.read(path), language_of(path)
+            source = self._tree.read(path)
+            language = language_of(path, source or b"")
             self._outlines[path] = Outline(source, language) if source and language else None
         return self._outlines.get(path)
 

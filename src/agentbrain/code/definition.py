@@ -1,6 +1,7 @@
 """One definition in a file."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
@@ -21,7 +22,7 @@ class Definition:
     span: tuple[int, int]
     """Its bytes in the source."""
     signature_end: int
-    node: Node | None = None
+    nodes: Sequence[Node] = ()
     owner: str = ""
     annotations: str = ""
     parent: "Definition | None" = None
@@ -46,7 +47,8 @@ class Definition:
 
 def name_parts(symbol: str) -> list[str]:
     """`Auth.login`, `Auth::login` and `Auth#login()` are one name."""
-    return [part for part in _SEPARATORS.split(re.sub(r"(?<!operator)\(.*\)$", "", symbol.strip())) if part]
+    name = re.sub(r"operator ?(?=\W)", "", re.sub(r"(?<!operator)\(.*\)(?: const)?$", "", symbol.strip()))
+    return [part.strip() for part in _SEPARATORS.split(name) if part]
 
 
 def split_place(symbol: str) -> tuple[str, str]:

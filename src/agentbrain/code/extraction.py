@@ -11,7 +11,7 @@ from agentbrain.code.lost_lines import lost_definitions
 from agentbrain.code.parsing import Captures, Parsed
 from agentbrain.code.signatures import signature
 
-_ROLES = ("function", "type", "field", "member", "container", "scope")
+_ROLES = ("function", "type", "field", "member", "container", "scope", "prefix")
 # Nodes that only put keywords or decorators in front of a definition.
 _WRAPPERS = frozenset(
     """decorated_definition export_statement ambient_declaration lexical_declaration variable_declaration
@@ -37,8 +37,12 @@ def definitions(parsed: Parsed) -> list[Definition]:
     scopes: list[tuple[int, int]] = []
     # Where each open node ends, and whether it is code that runs, whose variables are local.
     enclosing: list[tuple[int, bool]] = []
+    prefixes: set[int] = set()
     for match in _merged(parsed):
         start, end = match.node.byte_range
+        if match.role == "prefix":
+            prefixes.add(match.node.id)
+            continue
         while enclosing and enclosing[-1][0] <= start:
             enclosing.pop()
         is_local = bool(enclosing) and enclosing[-1][1]
@@ -47,7 +51,7 @@ def definitions(parsed: Parsed) -> list[Definition]:
         if match.role == "scope":
             scopes.append((start, end))
         elif match.role != "container":
-            found += _definitions(parsed, match)
+            found += _definitions(parsed, match, prefixes)
         enclosing.append((end, match.role in ("function", "scope")))
     return _nested([*found, *lost_definitions(parsed, found, scopes)])
 
@@ -66,13 +70,14 @@ def _merged(parsed: Parsed) -> list[_Found]:
     return sorted(by_node.values(), key=lambda found: (found.node.start_byte, -found.node.end_byte))
 
 
-def _definitions(parsed: Parsed, match: _Found) -> Iterator[Definition]:
+def _definitions(parsed: Parsed, match: _Found, prefixes: set[int]) -> Iterator[Definition]:
     node, outer = match.node, _outermost(match.node)
+    nodes = [*_attached_before(outer, prefixes), outer] if prefixes else [outer]
     end = min([node.end_byte, *(body.start_byte for body in match.all("body"))])
-    values = [value for value in match.all("value") if value.end_byte <= end]
-    text, annotations = signature(parsed, outer, node, end, values, match.role == "type")
+    values = [value for value in match.all("value") if value.end_byte <= end and value not in match.all("whole")]
+    text, annotations = signature(parsed, nodes, node, end, values, match.role == "type")
     kind = "member" if match.role == "field" else match.role
-    span = outer.start_byte, node.end_byte
+    span = nodes[0].start_byte, node.end_byte
     first_line, last_line = parsed.line_at(span[0]), parsed.line_at(max(span[0], span[1] - 1))
     # What a shortened value holds is not on show, so the signature counts as ending there.
     shown_to = min(value.start_byte for value in values) if values and "…" in text else end
@@ -82,8 +87,16 @@ def _definitions(parsed: Parsed, match: _Found) -> Iterator[Definition]:
         owner = _plain(parsed.text(declared_for[0])) if declared_for else owner
         its_kind = "function" if is_prototype and kind == "member" else kind
         yield Definition(
-            its_kind, name, first_line, last_line, text, span, shown_to, outer, owner, annotations, is_listed=not number
+            its_kind, name, first_line, last_line, text, span, shown_to, nodes, owner, annotations, is_listed=not number
         )
+
+
+def _attached_before(node: Node, prefixes: set[int]) -> list[Node]:
+    attached: list[Node] = []
+    while (before := node.prev_named_sibling) and (before.id in prefixes or "comment" in before.type):
+        attached[:0] = [before] if before.id in prefixes else []
+        node = before
+    return attached
 
 
 def _outermost(node: Node) -> Node:
@@ -105,7 +118,7 @@ def _names(parsed: Parsed, node: Node) -> Iterator[tuple[str, str, bool]]:
     if "pattern" in node.type or node.type == "identifiers":
         yield from (("", name, False) for name in re.findall(r"[^\W\d][\w$]*", text))
     elif text.isidentifier() or "operator" in text or not re.search(r"\w", text):
-        yield "", " ".join(text.partition("()")[0].split()) + "()" * text.endswith("operator()"), is_function
+        yield "", " ".join(re.sub(r"(?<!operator)\(.*", "", text, flags=re.S).split()), is_function
     else:
         owner, _, name = _plain(text).rpartition(".")
         yield owner, name, is_function
@@ -130,7 +143,8 @@ def _nested(found: list[Definition]) -> list[Definition]:
         if parent and parent.span[0] <= definition.span[0] < parent.signature_end:
             definition.is_listed = False
             # In `typedef struct point {...} point`, the tag adds nothing.
-            if parent.kind == definition.kind == "type":
+            # Nor, in `a = b = 1`, does one name belong to the other.
+            if parent.kind == definition.kind != "function":
                 definition.parent = parent.parent
                 kept += [definition] if definition.name != parent.name else []
                 continue

@@ -67,7 +67,7 @@ class SymbolIndex:
         with closing(
             entries(self._tree, sorted(changed, key=stamps.__getitem__, reverse=True), self._patterns)
         ) as parsed:
-            while time.monotonic() < deadline and (batch := list(islice(parsed, _BATCH))):
+            while time.monotonic() < deadline and (batch := _next_batch(parsed, deadline)):
                 with self._database.transaction():
                     for entry in batch:
                         self._put(entry, stamps[entry.path][1])
@@ -88,7 +88,7 @@ class SymbolIndex:
         return self._symbols(" AND ".join([f"{text} LIKE ? ESCAPE '^'"] * len(words)), patterns)
 
     def called(self, symbol: str) -> list[Symbol]:
-        found = self._symbols("name = ?", name_parts(symbol)[-1:] or [""])
+        found = self._symbols("name IN (?1, 'operator' || ?1)", name_parts(symbol)[-1:] or [""])
         return [candidate for candidate in found if is_called(candidate.qualified_name, symbol)]
 
     def under(self, prefix: str) -> Iterator[Symbol]:
@@ -113,12 +113,15 @@ class SymbolIndex:
     def _stamps(self) -> dict[str, tuple[int, str]]:
         """Each source file's size and stamp. One that was only just written has no stamp yet."""
         stamps, settled = {}, time.time_ns() - _SETTLED_NS
-        for path in filter(language_of, self._tree.files()):
+        for path in self._tree.files():
+            may_be_script = "." not in path.rpartition("/")[2]
+            if not (may_be_script or language_of(path)):
+                continue
             try:
                 found = os.lstat(f"{self._tree.root}/{path}")
             except OSError:
                 continue
-            if stat.S_ISREG(found.st_mode):
+            if stat.S_ISREG(found.st_mode) and (not may_be_script or found.st_mode & stat.S_IXUSR):
                 stamp = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
                 stamps[path] = found.st_size, stamp if found.st_ctime_ns < settled else ""
         return stamps
@@ -132,6 +135,15 @@ class SymbolIndex:
     def _remove(self, path: str) -> None:
         if file := self._database.value("DELETE FROM files WHERE path = ? RETURNING id", (path,)):
             self._database.run("DELETE FROM symbols WHERE file = ?", (file,))
+
+
+def _next_batch(parsed: Iterator[Entry], deadline: float) -> list[Entry]:
+    batch = []
+    for entry in islice(parsed, _BATCH):
+        batch.append(entry)
+        if time.monotonic() >= deadline:
+            break
+    return batch
 
 
 @cache

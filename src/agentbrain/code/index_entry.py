@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from agentbrain.base.errors import BrainError
 from agentbrain.base.redaction import redact
 from agentbrain.code.languages import language_of
 from agentbrain.code.outline import Outline
@@ -17,6 +18,8 @@ from agentbrain.code.source_tree import SourceTree, is_binary
 
 _MINIFIED_LINE = 500
 _MAX_SIGNATURE = 400
+# Any string that is assigned may be a secret, whatever its name.
+_STRING = re.compile(r"""(?<== )\w?(["'`]).{6,}?\1|(?<==)\w?(["'`]).{6,}?\2""")
 _WORD_BYTES = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
 
 
@@ -29,17 +32,21 @@ class Entry(NamedTuple):
 
 def entry_of(tree: SourceTree, path: str, patterns: list[re.Pattern[str]]) -> Entry:
     try:
-        source, language = tree.read(path), language_of(path)
+        source = tree.read(path)
     except OSError:
         return Entry(path)
+    language = language_of(path, source or b"")
     if not source or not language or is_binary(source) or len(source) > _MINIFIED_LINE * (source.count(b"\n") + 20):
         return Entry(path)
-    outline = Outline(source, language)
+    try:
+        outline = Outline(source, language)
+    except BrainError:
+        return Entry(path)
     add_purposes(outline.parsed, outline.definitions)
     symbols: list[list[str | int]] = [
         [
             *(d.name, d.qualified_name, d.kind, d.depth, d.lines),
-            redact(d.signature, patterns)[:_MAX_SIGNATURE],
+            redact(_STRING.sub('"…"', d.signature), patterns)[:_MAX_SIGNATURE],
             d.purpose and redact(d.purpose, patterns),
         ]
         for d in outline.definitions

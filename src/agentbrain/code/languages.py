@@ -29,7 +29,8 @@ _NAME = r"(?P<name>[\w$]+)"
 _MODIFIERS = r"(?:@[\w.:]++(?:\([^()]*+\))? ++|[a-z]++(?:\([\w :]++\)|\[\w++\])? ++)*?"
 _NOT_STATEMENT = r"(?!(?:return|else|new|throw|await|case|goto|if|for|while|switch|do|delete|yield|using)\b)"
 _C_FUNCTION = rf"(?<![ \t]){_NOT_STATEMENT}(?:[\w:<>,]++[ \t*&]++)+(?:\w+::)*~?{_NAME} *\((?!.*\\$)"
-_C_TYPE = r"(?:typedef +)?(?:struct|union|enum|class) +(?:class +)?(?P<type>\w+)[^;()=*]*\{"
+_C_TYPE = r"(?:typedef +)?(?:struct|union|enum|class) +(?:class +)?(?P<type>\w+)[^;()=*]*(?:\{|$)"
+_C_MACRO_BLOCK = r"(?<![ \t])(?P<block>[A-Z][A-Z_\d]+)\(.*\)[ \t]*\n?\{"
 _C_DECLARATION = (
     rf"# *define +(?P<macro>\w+)|{_NOT_STATEMENT}(?!(?:friend )?(?:class|struct) +\w+;)"
     rf"(?:[\w:<>,]++[ \t*&]++)+(?:\(\*)?{_NAME} *[()\[=;]"
@@ -37,6 +38,8 @@ _C_DECLARATION = (
 _C_MASK = (
     r"(?:\b(?:class|struct) +(?=[A-Z]\w+ +\w+\s*(?:final\s*)?[:{])|\b(?=__attribute__|[A-Z_]+(?:EXPORT|_API)\s+\w))"
     r"(__attribute__ *\(\((?:[^()]|\([^()]*\))*\)\)|[A-Z][A-Z_\d]+\b)"
+    r"|^(\w*_(?:BEGIN|END)_[A-Z_]+|[A-Z_]+_(?:BEGIN|END)|[ \t]*Q_OBJECT)[ \t]*$"
+    r"|(?<=\))((?:\s{1,20}__[A-Za-z_]+(?: ?\(\([^;\n]{0,60}\)\))?){1,8})(?=;)"
 )
 _MEMBER_FUNCTION = rf"(?:public|protected|private|internal) [^=;(]*?{_NAME}(?:<[^(]*>)? *\("
 _SCRIPT = rf"(?:(?:export|default|declare|abstract|async|const) +)*(?:function[ *]+|class +|interface +|enum +){_NAME}"
@@ -45,7 +48,7 @@ _KOTLIN_MASK = (
     r"\bclass [^\n(){]*+(\n(?: *@.*\n)* *)(?=(?:@\w+ |[a-z]+ )*constructor\()"
     r"|(?:^@\w++(?=\(.*\)$)|(?=\bdynamic\b))(?P<word>\(.*\)|dynamic)"
 )
-_TYPESCRIPT_MASK = r"(?:[<,]\s*|^\s*)(in out|in|out) [A-Z]\w*(?= extends| =|\s*[,>])"
+_TYPESCRIPT_MASK = r"(?:[<,] ?|^[ \t]*+)(in out|in|out) [A-Z]\w*(?= extends| =|\s*[,>])"
 
 LANGUAGES = (
     Language("Python", ".py .pyi", "python", "python", rf"(?:async +)?(?:def|class) +{_NAME}", rf"{_NAME} *=(?!=)"),
@@ -84,15 +87,15 @@ LANGUAGES = (
         "rust",
         "rust",
         rf'{_MODIFIERS}(?:"\w+" +)?(?:fn|struct|enum|trait|union|mod|type|macro_rules!) +{_NAME}',
-        rf"{_MODIFIERS}(?:const|static) +(?:mut +|ref +)?{_NAME} *:",
+        rf"{_MODIFIERS}(?:const|static) +(?:mut +|ref +)?{_NAME} *[:=]",
     ),
-    Language("C", ".c", "c", "c", f"{_C_FUNCTION}|{_C_TYPE}", _C_DECLARATION, _C_MASK),
+    Language("C", ".c", "c", "c", f"{_C_FUNCTION}|{_C_TYPE}|{_C_MACRO_BLOCK}", _C_DECLARATION, _C_MASK),
     Language(
         "C++",
         ".h .cc .cpp .cxx .hh .hpp .hxx",
         "cpp",
         "c cpp",
-        f"{_C_FUNCTION}|{_C_TYPE}",
+        f"{_C_FUNCTION}|{_C_TYPE}|{_C_MACRO_BLOCK}",
         _C_DECLARATION,
         _C_MASK,
         "C",
@@ -115,7 +118,8 @@ LANGUAGES = (
         ".swift",
         "swift",
         "swift",
-        rf"{_MODIFIERS}(?:func|class(?! +(?:func|var))|struct|enum|protocol|extension|actor|typealias) +{_NAME}",
+        rf"{_MODIFIERS}(?:func|class(?! +(?:func|var))|struct|enum|protocol|extension|actor|typealias|macro)"
+        rf" +{_NAME}",
         rf"(?!if |guard |for |while |case |catch ){_MODIFIERS}(?:let|var) +{_NAME}",
         r"^[ \t]*(#(?:if|else|elseif|endif).*)",
     ),
@@ -127,7 +131,7 @@ LANGUAGES = (
         rf"{_MODIFIERS}(?:def|class|trait|object|enum) +{_NAME}",
         rf"{_MODIFIERS}(?:val|var|type) +{_NAME}",
     ),
-    Language("Bash", ".sh .bash", "bash", "bash", r"function +(?P<keyword>[\w:.-]+)|(?P<name>[\w:.-]+) *\(\) *[{(]?$"),
+    Language("Bash", ".sh .bash", "bash", "bash", r"function +(?P<keyword>[\w:.-]+)|(?P<name>[\w:.-]+) *\(\)"),
 )
 
 BY_NAME = {language.name: language for language in LANGUAGES}

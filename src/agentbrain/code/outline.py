@@ -22,7 +22,10 @@ _PLAIN_CALLS = frozenset(
     setattr put equals isEmpty contains let apply also strlen memcpy memset each
     echo printf local return""".split()  # noqa: SIM905
 )
-_PLAIN_ANNOTATIONS = re.compile(r"@(?:Override|Suppress\w*(?:\(.*?\))?|CanIgnoreReturnValue|JvmStatic)(?: |$)")
+_PLAIN_ANNOTATIONS = re.compile(
+    r"@(?:Override|Suppress\w*(?:\(.*?\))?|CanIgnoreReturnValue|JvmStatic)(?: |$)"
+    r"|#\[(?:inline|allow|doc|must_use|track_caller|cfg_attr).*?\](?: |$)"
+)
 
 
 class Outline:
@@ -40,14 +43,15 @@ class Outline:
         path = path if len(path) <= _LONG_PATH else path.rpartition("/")[2]
         heading = f"{path} ({len(self.parsed.source.splitlines())} lines{'' if listed else ', no definitions'})"
         signatures = [_line(definition, definition.signature) for definition in listed]
-        whole = "\n".join([heading, *(self._full(listed) if detail == "full" else signatures)])
+        whole = "\n".join([heading, *(self._full(listed) if detail == "full" or not listed else signatures)])
         if len(whole) <= max_chars:
             return whole
-        rest = f"max_chars={len(whole)} gives all; symbol=NAME gives one definition's source.)"
+        by_symbol = "; symbol=NAME gives one definition's source" if max_chars >= 400 else ""
+        rest = f"max_chars={len(whole)} gives all{by_symbol}.)"
         plain = "\n".join([heading, *signatures, f"(Signatures only. {rest}"])
         if len(plain) <= max_chars:
             return plain
-        room = max_chars - len(heading) - len(rest) - 60
+        room = max_chars - len(heading) - len(rest) - 42
         body, what = _shortened(listed, signatures, room) or _names_only(self.definitions, room)
         return "\n".join(filter(None, [heading, body, f"({what}. {rest}"]))[:max_chars]
 

@@ -7,7 +7,9 @@ A query file has two parts. The first finds definitions:
     @field             the same, where the syntax cannot be a local variable
     @name, @owner      its name, and the type that it is declared for from outside
     @body, @value      where its signature ends, and a part that is shortened if it is long
-    @container         the body of an unnamed class
+    @whole             a @value that is never shortened
+    @prefix            a decorator or attribute that stands before its definition, not in it
+    @container         the body of an unnamed class, or of a function that wraps a module
     @items             brackets whose contents are parsed again
 
 The second, after `;; details`, finds @call, @raise and @import.
@@ -15,6 +17,7 @@ The second, after `;; details`, finds @call, @raise and @import.
 
 import importlib
 import re
+import time
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
@@ -24,6 +27,7 @@ from pathlib import Path
 import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor, Range
 
+from agentbrain.base.errors import BrainError
 from agentbrain.code.languages import BY_NAME, Language
 
 QUERIES = Path(__file__).parent / "queries"
@@ -31,6 +35,8 @@ QUERIES = Path(__file__).parent / "queries"
 Captures = dict[str, list[Node]]
 
 _MAX_NESTING = 4
+_PARSE_SECONDS = 5
+_CHUNK = 16_384
 
 
 class Parsed:
@@ -78,7 +84,18 @@ def _parse(source: bytes, language: Language) -> Node:
     if language.mask:
         source = re.sub(language.mask.encode(), _blank, source, flags=re.MULTILINE)
     # Some grammars need the last line to be ended.
-    return Parser(_grammar(language)).parse(source if source.endswith(b"\n") else source + b"\n").root_node
+    text, deadline = source if source.endswith(b"\n") else source + b"\n", time.thread_time() + _PARSE_SECONDS
+
+    def read(offset: int, _: object) -> bytes:
+        """Some broken files take a grammar quadratic time. Past the deadline, the file ends here."""
+        return text[offset : offset + _CHUNK] if time.thread_time() < deadline or is_parsed else b""
+
+    is_parsed = False
+    root = Parser(_grammar(language)).parse(read).root_node
+    is_parsed = True
+    if time.thread_time() >= deadline:
+        raise BrainError(f"The {language.name} parser gave up on this file. Read it directly.")
+    return root
 
 
 def _blank(match: re.Match[bytes]) -> bytes:

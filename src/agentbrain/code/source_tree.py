@@ -26,7 +26,9 @@ class SourceTree:
         if not self.holds(real):
             raise BrainError(f"{word(path, 200)} is outside the project {self.root}. Give a path inside it.")
         if not os.path.exists(real):
-            raise NotFoundError(f"{word(path, 200)} does not exist in {self.root}. query_san finds files by name.")
+            raise NotFoundError(
+                f"{word(path, 200)} does not exist in {self.root}. get_san on a folder lists its files."
+            )
         relative = os.path.relpath(real, self.root).replace(os.sep, "/")
         if relative != "." and (".git" in relative.split("/") or self._is_ignored(real)):
             raise BrainError(f"{word(path, 200)} is ignored by git, so it is not served. Read it directly if you must.")

@@ -56,9 +56,10 @@ class WrittenSan:
     def search(self, words: list[str]) -> Iterator[tuple[str, str, bool]]:
         """Each source whose SAN has all the words, the line that has most of them, and whether it is current."""
         hashes, words = self._hashes(), [word.casefold() for word in words]
+        visible = set(self._tree.files()) if self.exists else set()
         for name, source in self._pairs().items():
             text = self._read(name) or ""
-            if source and all(word in text.casefold() for word in words):
+            if source in visible and all(word in text.casefold() for word in words):
                 line = max(text.splitlines(), key=lambda line: sum(word in line.casefold() for word in words))
                 yield source, line.strip(), self._is_current(name, source, hashes.get(source))
 
@@ -120,7 +121,8 @@ class WrittenSan:
         return (self._folder / name).lstat().st_mtime - (self._root / source).lstat().st_mtime
 
     def _hash(self, source: str) -> str:
-        return hashlib.sha256(self._tree.read(source) or b"").hexdigest()
+        path = (self._root / source).resolve()
+        return hashlib.sha256(path.read_bytes() if self._tree.holds(str(path)) and path.is_file() else b"").hexdigest()
 
     def _hashes(self) -> dict[str, Any]:
         try:

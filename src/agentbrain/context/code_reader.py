@@ -11,6 +11,7 @@ from agentbrain.base.errors import BrainError, NotFoundError, UsageError
 from agentbrain.base.intake import at_least_one, one_of, required
 from agentbrain.base.wording import count, listed, word
 from agentbrain.code.codebases import Codebases
+from agentbrain.code.definition import split_place
 from agentbrain.code.folder_map import folder_map
 from agentbrain.code.index import Symbol, SymbolIndex
 from agentbrain.code.measuring import Measure, measure
@@ -74,9 +75,9 @@ class CodeReader:
         detail, max_chars = one_of(detail, ("sig", "full"), "detail"), min(max_chars, MOST_CHARS)
         if max_chars < LEAST_CHARS:
             raise UsageError(f"max_chars must be {LEAST_CHARS} or more, not {max_chars}.")
-        checkout, symbol = self._codebases.checkout(repo), symbol.strip()
+        checkout, (named_file, symbol) = self._codebases.checkout(repo), split_place(symbol.strip())
         tree = self._codebases.tree(checkout)
-        path = tree.relative(path.strip() or ".", self._workspace.folder)
+        path = tree.relative(named_file or path.strip() or ".", self._workspace.folder)
         if os.path.isdir(os.path.join(tree.root, path)):
             index = self._codebases.current_index(checkout, INDEX_SECONDS)
             if not symbol:

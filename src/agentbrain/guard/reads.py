@@ -4,7 +4,6 @@ import os
 
 from agentbrain.base.actor import Actor
 from agentbrain.base.checkout import find_checkout
-from agentbrain.base.wording import quote
 from agentbrain.code.languages import language_of
 from agentbrain.guard.said import already_said, first_time
 from agentbrain.store.activity import Activity
@@ -14,6 +13,8 @@ from agentbrain.store.savings import CHARS_PER_TOKEN, SavingsLedger
 LARGE_FILE_BYTES = 10_000
 
 _HINT = "get_san hint"
+# A hook cannot ask git what it ignores, and get_san serves none of that.
+_USUALLY_IGNORED = frozenset(("node_modules", "site-packages", "dist", "build", "target"))
 
 
 def after_whole_read(database: Database, actor: Actor, path: str) -> str:
@@ -26,10 +27,14 @@ def after_whole_read(database: Database, actor: Actor, path: str) -> str:
     if size < LARGE_FILE_BYTES or _HINT in already_said(activity, actor):
         return ""
     checkout = find_checkout(os.path.dirname(path))
-    if checkout is None or "/node_modules/" in path or not first_time(activity, actor, _HINT):
+    if (
+        not checkout
+        or _USUALLY_IGNORED & set(checkout.relative(path).split("/"))
+        or not first_time(activity, actor, _HINT)
+    ):
         return ""
     return (
-        f"Agent Brain: this file is about {size // CHARS_PER_TOKEN:,} tokens. Next time, "
-        f"get_san(file_path={quote(checkout.relative(path))}) lists its definitions and their lines in about a fifth "
-        "of that, and with symbol= gives one definition's source."
+        f"Agent Brain: this file is about {size // CHARS_PER_TOKEN:,} tokens. For the project's other large files, "
+        "get_san(file_path) lists the definitions and their lines in about a fifth of that, "
+        "and symbol= gives one's source."
     )

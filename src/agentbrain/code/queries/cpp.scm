@@ -4,6 +4,7 @@
 (concept_definition name: (_) @name (_) @value .) @type
 (field_declaration declarator: (_) @name default_value: (_) @value) @field
 (function_definition declarator: (_) @name (field_initializer_list) @body) @function
+(declaration declarator: (init_declarator value: (lambda_expression body: (_) @body))) @member
 
 ;; details
 (call_expression function: [

@@ -10,7 +10,7 @@
 (local_function_statement name: (_) @name body: (_)? @body) @function
 (constructor_declaration name: (_) @name [(constructor_initializer) (block) (arrow_expression_clause)]? @body) @function
 (destructor_declaration name: (_) @name body: (_)? @body) @function
-(operator_declaration "operator" @name body: (_)? @body) @function
+(operator_declaration operator: _ @name body: (_)? @body) @function
 (conversion_operator_declaration "operator" @name body: (_)? @body) @function
 (indexer_declaration "this" @name [(accessor_list) (arrow_expression_clause)] @body) @function
 (property_declaration name: (_) @name [(accessor_list) (arrow_expression_clause)] @value) @field

@@ -11,6 +11,7 @@
 (const_spec name: (identifier) @name value: (_)? @value) @member
 (var_spec name: (identifier) @name value: (_)? @value) @member
 (func_literal) @scope
+(var_spec name: (identifier) @name value: (expression_list (func_literal body: (_) @body))) @member
 
 ;; details
 (call_expression function: [(identifier) @call (selector_expression field: (_) @call)])

@@ -12,6 +12,7 @@
 (enum_entry (identifier) @name (value_arguments)? @value (class_body)? @body) @field
 [(lambda_literal) (anonymous_function) (anonymous_initializer) (getter) (setter)] @scope
 (object_literal (class_body) @container)
+(property_declaration (multi_variable_declaration (variable_declaration (identifier) @name))) @member
 
 ;; details
 (call_expression . [(identifier) @call (navigation_expression (identifier) @call .)])

@@ -1,8 +1,8 @@
 (function_definition name: (_) @name body: (_) @body) @function
 (class_definition name: (_) @name body: (_) @body) @type
-(assignment left: [(identifier) (pattern_list) (tuple_pattern)] @name right: (_)? @value) @member
+(assignment left: [(identifier) (pattern_list) (tuple_pattern) (list_pattern)] @name right: (_)? @value) @member
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)]) right: (_) @value) @member
-(if_statement condition: (comparison_operator . (identifier) @_main (#eq? @_main "__name__"))) @scope
+(if_statement condition: (comparison_operator . (identifier) @_main "==" (#eq? @_main "__name__"))) @scope
 
 ;; details
 (call function: [(identifier) @call (attribute attribute: (_) @call)])

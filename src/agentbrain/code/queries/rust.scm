@@ -17,6 +17,7 @@
 (source_file (macro_invocation (token_tree) @items))
 (source_file (expression_statement (macro_invocation (token_tree) @items)))
 (declaration_list (macro_invocation (token_tree) @items))
+(attribute_item) @prefix
 
 ;; details
 (call_expression function: [(identifier) @call (field_expression field: (_) @call) (scoped_identifier name: (_) @call)])

@@ -18,3 +18,11 @@
   (intersection_type (object_type (property_signature name: (_) @name) @member))])
 (enum_body name: (_) @name @member)
 (enum_assignment name: (_) @name value: (_) @value) @member
+(class_body (decorator) @prefix)
+(class_body (index_signature) @member)
+(type_alias_declaration value: [(function_type) (constructor_type)] @whole) @type
+(type_alias_declaration value: (object_type [(call_signature) (construct_signature) (index_signature)] @member))
+(type_alias_declaration value: (generic_type (type_arguments (object_type (property_signature name: (_) @name) @member))))
+(variable_declarator name: (identifier) @name value: [
+  (satisfies_expression (parenthesized_expression (arrow_function body: (_) @body)))
+  (as_expression (parenthesized_expression (arrow_function body: (_) @body)))]) @function
