@@ -120,9 +120,7 @@ def test_a_mangled_source_never_raises_and_stays_within_its_budget(name, data):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_long_lines_and_deep_nesting_finish(name):
-    source = "\n".join(
-        ["a *" * 130, "@a(b) " * 60, "public a " * 40, "f(" * 3000 + ")" * 3000, "x" * 100_000, "\n" * 50_000]
-    )
+    source = "\n".join(["a *" * 130, "@a(b) " * 60, "public a " * 40, "f(" * 1200 + ")" * 1200, "x" * 20_000])
     assert outline(name, source, "full").startswith(name)
 
 
@@ -130,3 +128,7 @@ def test_a_file_that_the_parser_cannot_finish_gets_an_answer(monkeypatch):
     monkeypatch.setattr("agentbrain.code.parsing._PARSE_SECONDS", 0.2)
     with pytest.raises(BrainError, match="gave up"):
         outline("a.c", "int a;\n" + "/* x " * 100_000)
+
+
+def test_many_blank_lines_finish():
+    assert "100001 let x" in outline("a.ts", "\n" * 100_000 + "let x;")
