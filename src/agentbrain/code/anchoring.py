@@ -11,6 +11,7 @@ from agentbrain.code.definition import called, split_place
 from agentbrain.code.index import SymbolIndex
 from agentbrain.code.languages import language_of
 from agentbrain.code.outline import Outline
+from agentbrain.code.parsing import Parsed
 from agentbrain.code.source_tree import SourceTree, is_binary
 
 _MAX_NAMESAKES = 20
@@ -84,8 +85,8 @@ class Anchoring:
     def _look_alikes(self, gone: Anchor) -> list[Anchor]:
         """Files of the same name or size. An empty file is like any other, so it never moves."""
         name, ending = posixpath.basename(gone.path), posixpath.splitext(gone.path)[1]
-        paths = [path for path in self._files if gone.size and path.endswith(ending)]
-        alike = [path for path in paths if posixpath.basename(path) == name or self._size(path) == gone.size]
+        paths = [path for path in self._sizes if gone.size and path.endswith(ending)]
+        alike = [path for path in paths if posixpath.basename(path) == name or self._sizes[path] == gone.size]
         return [anchor for path in alike[:_MAX_NAMESAKES] if (anchor := self._anchor(path, ""))]
 
     def _anchor(self, path: str, symbol: str) -> Anchor | None:
@@ -95,17 +96,14 @@ class Anchoring:
             Anchor(path, *found, fingerprints.of_bytes(source), len(source)) if found and source is not None else None
         )
 
-    def _size(self, path: str) -> int:
-        full = os.path.join(self._tree.root, path)
-        return os.path.getsize(full) if os.path.isfile(full) else -1
-
     @cached_property
     def _index(self) -> SymbolIndex:
         return self._current_index()
 
     @cached_property
-    def _files(self) -> list[str]:
-        return self._tree.files()
+    def _sizes(self) -> dict[str, int]:
+        paths = {path: os.path.join(self._tree.root, path) for path in self._tree.files()}
+        return {path: os.path.getsize(full) for path, full in paths.items() if os.path.isfile(full)}
 
 
 @lru_cache(maxsize=64)
@@ -114,9 +112,10 @@ def _fingerprint(source: bytes, file_name: str, symbol: str) -> tuple[str, str] 
     language = None if is_binary(source) else language_of(file_name, source)
     if language is None:
         return None if symbol else ("", fingerprints.of_text(source, file_name))
-    outline = Outline(source, language)
     if not symbol:
-        return "", fingerprints.of_nodes(outline.parsed, [outline.parsed.root])
+        parsed = Parsed(source, language)
+        return "", fingerprints.of_nodes(parsed, [parsed.root])
+    outline = Outline(source, language)
     found = called(outline.definitions, symbol)
     if len({definition.qualified_name for definition in found}) != 1:
         return None

@@ -61,15 +61,20 @@ class VectorCache:
         self, keys: list[int], document_at: Callable[[int], Document | None], encode: Callable[[Document], bytes]
     ) -> None:
         """Embedding happens outside the write lock, so a memory may have changed by the time it is stored."""
-        model = self.model
-        done = [(key, document.hash, encode(document)) for key in keys if (document := document_at(key))]
+        with self._database.transaction(writing=False):
+            model, wanted = self.model, [(key, self._hash_at(key), document_at(key)) for key in keys]
+        done = [(key, text_hash, document and encode(document)) for key, text_hash, document in wanted]
         with self._database.transaction():
             for key, text_hash, vector in done:
-                current = self._database.value("SELECT text_hash FROM memories WHERE key = ?", (key,))
-                if current == text_hash and model == self.model:
+                if self._hash_at(key) != text_hash or self.model != model:
+                    continue
+                self._database.run("DELETE FROM vector_backlog WHERE memory = ?", (key,))
+                if vector:
                     sql = "INSERT OR IGNORE INTO vectors (model, text_hash, vector) VALUES (?, ?, ?)"
                     self._database.run(sql, (model, text_hash, vector))
-                    self._database.run("DELETE FROM vector_backlog WHERE memory = ?", (key,))
+
+    def _hash_at(self, key: int) -> object:
+        return self._database.value("SELECT text_hash FROM memories WHERE key = ?", (key,))
 
     def _start_generation(self) -> None:
         self._database.set_meta(_GENERATION, str(int(self.generation) + 1))
