@@ -60,7 +60,8 @@ def test_connect_changes_no_tracked_file_and_says_what_it_did(machine, shop):
 
     assert git(shop, "status", "--porcelain") == ""
     assert all(
-        part in said for part in (".claude.json", "settings.local.json", "config edit_gate warn", "keyword only")
+        part in said
+        for part in (".claude.json", "settings.local.json", "connected.json", "config edit_gate warn", "keyword only")
     )
     assert "mcp__agent-brain__log_decision" in read(local(shop))["permissions"]["allow"]
 

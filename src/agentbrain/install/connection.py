@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agentbrain.base import git
-from agentbrain.base.checkout import Checkout
+from agentbrain.base.checkout import MARKER, Checkout
 from agentbrain.base.errors import BrainError
 from agentbrain.base.home import default_home, make_home
 from agentbrain.base.marker import unmark
@@ -74,6 +74,8 @@ def connect(folder: str, clients: Sequence[Client], *, everywhere: bool) -> Chan
             # What was displaced is on disk before it is gone from the user's file.
             ledger.save()
         if checkout:
+            if not checkout.connected_project():
+                changes.lines.append(f"{os.path.join(checkout.main, MARKER)}: marks the project as connected")
             brain.projects.mark_connected(checkout)
         changes.lines += brain.take_notices()
     if checkout and checkout.git_dir and target:
