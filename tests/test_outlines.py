@@ -56,6 +56,7 @@ def test_sig_has_signatures_and_lines_only():
         ("a.h", "__BEGIN_DECLS\n\nstruct account {\n  long expiry;\n};\n", "4  long expiry;"),
         ("a.h", "extern int get(int a) __THROW __nonnull ((1));\n", "1 extern int get(int a)"),
         ("a.cpp", 'TEST_CASE("adds", "[math]") {\n  check(1);\n}\n', 'TEST_CASE("adds", "[math]")'),
+        ("a.h", "enum {\n  READ,\n#define READ READ\n  WRITE,\n#define WRITE WRITE\n  NOP\n};\n", "WRITE,"),
         ("a.js", "(function () {\n  const RETRIES = 5;\n})();\n", "2 const RETRIES = 5"),
         ("a.rb", "CACHE ||= {}\nA, B = 1, 2\n", "1 CACHE ||= {}\n2 A, B = 1, 2"),
         ("a.c", "#if A\nint f(int a) {\n#else\nint g(int a) {\n#endif\n  return a;\n}\n", "int g(int a)"),

@@ -32,6 +32,7 @@ _C_FUNCTION = rf"(?<![ \t]){_NOT_STATEMENT}(?:[\w:<>,]++[ \t*&]++)+(?:\w+::)*~?{
 _C_TYPE = r"(?:typedef +)?(?:struct|union|enum|class) +(?:class +)?(?P<type>\w+)[^;()=*]*(?:\{|$)"
 _C_MACRO_BLOCK = r"(?<![ \t])(?P<block>[A-Z][A-Z_\d]+)\(.*\)[ \t]*\n?\{"
 _C_DECLARATION = (
+    r"(?P<enumerator>[A-Z_][A-Z_\d]+)(?: *=[^;]*?)?,?[ \t]*(?:/[*/].*)?$|"
     rf"# *define +(?P<macro>\w+)|{_NOT_STATEMENT}(?!(?:friend )?(?:class|struct) +\w+;)"
     rf"(?:[\w:<>,]++[ \t*&]++)+(?:\(\*)?{_NAME} *[()\[=;]"
 )

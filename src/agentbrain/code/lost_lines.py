@@ -24,7 +24,9 @@ def lost_definitions(parsed: Parsed, found: list[Definition], scopes: list[tuple
     shown = _Spans(len(source), ((d.span[0], d.signature_end) for d in found))
     candidates = list(defines.finditer(source))
     if declares and (parsed.language.loses_silently or any(root.has_error for root in parsed.roots)):
-        local = _Spans(len(source), [*scopes, *(d.span for d in found if d.kind != "type")])
+        # Next to an error, a block that belongs to no function is often the body of a type that was misread.
+        blocks = [span for span in scopes if not (parsed.root.has_error and source.startswith(b"{", span[0]))]
+        local = _Spans(len(source), [*blocks, *(d.span for d in found if d.kind != "type")])
         candidates += [match for match in declares.finditer(source) if not local.holds(_name_span(match)[0])]
     is_prose = _prose_test(parsed)
     for match in sorted(candidates, key=lambda match: match.start()):
