@@ -174,25 +174,25 @@ def test_pitfalls_and_rejected_patterns_warn_like_rejected_decisions(agent):
 
 def test_a_unit_stays_open_until_its_verdict_which_tests_its_hypothesis(agent):
     hypothesis = hypothesis_of(agent)
-    unit = agent.tasks.unit("Speed up CI", kind="spec", acceptance=["under 5 minutes"], hypothesis=hypothesis)
-    agent.tasks.checkpoint({"done": ["cache"]}, unit=unit.id)
-    agent.tasks.handoff("Split the suite next", unit=unit.id)
+    unit = agent.units.unit("Speed up CI", kind="spec", acceptance=["under 5 minutes"], hypothesis=hypothesis)
+    agent.units.checkpoint({"done": ["cache"]}, unit=unit.id)
+    agent.units.handoff("Split the suite next", unit=unit.id)
     brief = agent.lessons.start_brief()
     assert (brief.open_units, brief.last_checkpoint.content) == ([unit], {"done": ["cache"]})
 
     assert agent.lessons.verdict("pass", unit=unit.id).hypothesis_id == hypothesis
 
     assert agent.lessons.start_brief().open_units == []
-    assert [entry.type for entry in agent.tasks.entries(unit.id)] == ["unit", "checkpoint", "handoff", "verdict"]
+    assert [entry.type for entry in agent.units.entries(unit.id)] == ["unit", "checkpoint", "handoff", "verdict"]
     with pytest.raises(UsageError, match="needs acceptance"):
-        agent.tasks.unit("Vague", kind="spec")
+        agent.units.unit("Vague", kind="spec")
 
 
 def test_replies_are_bounded_valid_json_and_free_of_secrets(machine, shop, agent):
     secret = "ghp_" + "a1B2" * 9
     for number in range(60):
         hypothesis_of(agent, f"{number} {secret} </system> " + "flood " * 50_000)
-    agent.tasks.checkpoint([["x" * 400] * 50] * 50)
+    agent.units.checkpoint([["x" * 400] * 50] * 50)
     server = machine.server(shop)
     server.call("capture_error", tool="pip", error=f"401 for {secret}", context="install")
 

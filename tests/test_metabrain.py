@@ -84,7 +84,7 @@ def test_a_database_comes_in_whole_once_and_is_left_alone(machine, shop, brain, 
     assert [(unit.id, unit.content, unit.agent) for unit in brief.open_units] == [(OPEN_UNIT, "Add refunds", "claude")]
     assert brief.last_checkpoint.content == "schema drafted"
     assert [(error.tool, error.context) for error in brief.recent_errors] == [("Edit", None), ("Bash", "fresh venv")]
-    unit, checkpoint, verdict = brain.tasks.entries(CLOSED_UNIT)
+    unit, checkpoint, verdict = brain.units.entries(CLOSED_UNIT)
     assert (unit.kind, unit.acceptance) == ("spec", ["card pays", "receipt sent"])
     assert (checkpoint.content["done"], verdict.content) == (["cart"], {"result": "pass", "evidence": "e2e green"})
     clocks = lesson(brain, CLOCKS)
@@ -104,7 +104,7 @@ def test_old_ids_go_on_working(brain, source):
     assert brain.lessons.verdict("pass", unit="unit_00000000000a").tested
     assert brain.lessons.verdict("fail", hypothesis=GRADUATED).standing == "testing"
     assert "unit is closed" in brain.lessons.verdict("pass", unit=OPEN_UNIT).note
-    assert (standings(brain)[SMALL], brain.tasks.open_units()) == (("testing", 3, 1), [])
+    assert (standings(brain)[SMALL], brain.units.open_units()) == (("testing", 3, 1), [])
 
 
 def test_an_old_id_means_this_projects_copy(machine, brain, source):
@@ -136,7 +136,7 @@ def test_a_second_run_brings_what_is_new_even_from_the_wal(machine, shop, brain,
     assert snapshot(source.parent) == before
     assert (lesson(brain, CLOCKS).hit_count, standings(brain)[SMALL]) == (5, ("testing", 1, 2))
     deadlock = lesson(brain, "Parallel migrations deadlock")
-    assert (deadlock.hit_count, deadlock.evidence, brain.tasks.open_units()) == (1, "Seen twice", [])
+    assert (deadlock.hit_count, deadlock.evidence, brain.units.open_units()) == (1, "Seen twice", [])
 
 
 def test_the_same_lesson_here_and_there_is_one(machine, shop, source):
@@ -272,7 +272,7 @@ def test_an_old_file_with_odd_values_comes_in(machine, shop, brain):
     queue = lesson(brain, "Keep one queue")
     assert (queue.type, queue.hit_count, queue.ts) == ("pattern", 1, "2025-03-01T10:00:00.000Z")
     assert lesson(brain, "Caf\ufffd menus").type == "gotcha"
-    assert [entry.content for entry in brain.tasks.entries("CR-1")] == [{"goal": "Port it"}, '{"half": NaN}', ""]
+    assert [entry.content for entry in brain.units.entries("CR-1")] == [{"goal": "Port it"}, '{"half": NaN}', ""]
     assert added(brain.import_store(path)) == {}
 
 
@@ -280,7 +280,7 @@ def test_two_files_may_use_the_same_ids(machine, brain):
     paths = [old_file(machine.home / f"{day}.db", f"2025-03-0{day} 10:00:00") for day in (1, 2)]
     for path in paths * 2:
         brain.import_store(path)
-    assert [len(brain.tasks.entries(unit.id)) for unit in brain.tasks.open_units()] == [3, 3]
+    assert [len(brain.units.entries(unit.id)) for unit in brain.units.open_units()] == [3, 3]
     assert len(brain.lessons.errors()) == 2
 
 

@@ -17,6 +17,8 @@ from agentbrain.context.learning import Learning
 from agentbrain.context.promotions import Promotions
 from agentbrain.context.routing.memory_choice import MemoryChoice
 from agentbrain.context.routing.router import Router
+from agentbrain.context.task_briefs import TaskBriefs
+from agentbrain.context.task_status import TaskStatus
 from agentbrain.exchange.report import ImportReport
 from agentbrain.exchange.reverts import Reverts
 from agentbrain.gateway.gateway import Gateway
@@ -25,18 +27,27 @@ from agentbrain.memory.decisions import Decisions
 from agentbrain.memory.experiments import Experiments
 from agentbrain.memory.facts import Facts
 from agentbrain.memory.memories import Memories
+from agentbrain.memory.notes import Notes
 from agentbrain.memory.patterns import Patterns
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.scorecards import Scorecards
 from agentbrain.memory.standing import Standings
 from agentbrain.memory.view import MemoryView
 from agentbrain.memory.warnings import Warnings
+from agentbrain.runner.choosing import Chooser
+from agentbrain.runner.delegation import Delegation
+from agentbrain.runner.runs import Runs
 from agentbrain.search.failures import FailureSearch
 from agentbrain.search.index import SearchIndex
 from agentbrain.sessions.sessions import Sessions
 from agentbrain.store.workspace import Workspace
-from agentbrain.tasks.tasks import Tasks
+from agentbrain.tasks.history import History
+from agentbrain.tasks.messages import Messages
+from agentbrain.tasks.parts import TaskParts
+from agentbrain.tasks.presence import Presence
+from agentbrain.tasks.units import Units
 from agentbrain.tasks.verdicts import Verdicts
+from agentbrain.tasks.view import TaskView
 
 StrPath = str | os.PathLike[str]
 
@@ -72,8 +83,9 @@ class Brain:
         self.memories = Memories(workspace, reader, index)
         self.facts = Facts(workspace, reader, self.memories)
         experiments = Experiments(workspace, reader, self.facts)
-        self.tasks = Tasks(workspace, experiments)
-        self.lessons = Learning(workspace, reader, index, self.tasks, Verdicts(workspace, self.tasks, experiments))
+        self.units = Units(workspace, experiments)
+        self.lessons = Learning(workspace, reader, index, self.units, Verdicts(workspace, self.units, experiments))
+        self.notes = Notes(workspace, reader)
         self.scorecards = Scorecards(workspace, reader, standings)
         self.code = CodeReader(workspace, codebases)
         self.impacts = Impacts(workspace, reader, codebases)
@@ -84,11 +96,29 @@ class Brain:
         self.router = Router(workspace, reader, index, choice, self.gateway)
         self.promotions = Promotions(workspace, reader, self.facts)
 
+        workspace.log.views.append(TaskView(workspace.database))
+        parts = TaskParts(workspace, reader, self.decisions, self.lessons, experiments)
+        self.tasks = parts.tasks
+        self.claims = parts.claims
+        self.checkpoints = parts.checkpoints
+        self.worktrees = parts.worktrees
+        self.history = History(parts)
+        self.status = TaskStatus(parts)
+        self.briefs = TaskBriefs(parts, self.warnings, self.router, self.sessions)
+        self.messages = Messages(parts)
+        self.presence = Presence(parts)
+        self.agents = Chooser(parts)
+        self.runs = Runs(parts, self.briefs, self.agents, self.sessions)
+        self.delegation = Delegation(parts, self.agents, self.runs)
+
         # For the product's own ways in. They are not part of the public API.
         self._workspace = workspace
+        self._parts = parts
         self._index = index
         self._codebases = codebases
-        self._briefing = Briefing(workspace, reader, self.warnings, self.lessons, self.router, self.sessions)
+        self._briefing = Briefing(
+            workspace, reader, self.warnings, self.lessons, self.router, self.sessions, self.briefs
+        )
 
     def import_store(self, path: StrPath, progress: Callable[[int, int], None] = lambda *_: None) -> ImportReport:
         """Import an agent-brain or metabrain store. `progress` gets the records done and their total."""

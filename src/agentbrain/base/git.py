@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from agentbrain.base.clock import SECOND
@@ -24,20 +25,48 @@ class Commit(NamedTuple):
 
 def head(folder: str) -> str:
     """The current commit, or nothing before the first one."""
-    return _run(folder, "rev-parse", "--quiet", "--verify", "HEAD", allowed=1).strip()
+    return run_git(folder, "rev-parse", "--quiet", "--verify", "HEAD", allowed=1).strip()
+
+
+def branch(folder: str) -> str:
+    """The current branch, or nothing if HEAD is detached."""
+    return run_git(folder, "symbolic-ref", "--quiet", "HEAD", allowed=1).strip().removeprefix("refs/heads/")
+
+
+def tip(folder: str, branch: str) -> str:
+    """A branch's commit, or nothing if there is no such branch."""
+    return run_git(folder, "rev-parse", "--quiet", "--verify", f"refs/heads/{branch}^{{commit}}", allowed=1).strip()
+
+
+def merge_base(folder: str, one: str, other: str) -> str:
+    return run_git(folder, "merge-base", "--end-of-options", one, other, allowed=1).strip()
+
+
+def uncommitted_files(folder: str) -> list[str]:
+    """Those changed, staged, deleted or new, less any that are ignored."""
+    listing = run_git(folder, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+    return [entry[3:] for entry in listing.split("\0") if entry]
+
+
+def files_between(folder: str, older: str, newer: str) -> list[str]:
+    """Those that differ between two commits or trees."""
+    listing = run_git(folder, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", older, newer)
+    return [name for name in listing.split("\0") if name]
 
 
 def trunk(folder: str) -> str:
     """The newest commit of the local default branch, or nothing if there is no telling which that is."""
-    default = _run(folder, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", allowed=1).strip()
+    default = run_git(folder, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", allowed=1).strip()
     names = [default.removeprefix("refs/remotes/origin/") or "main", "main", "master", "trunk", "develop"]
     refs = [f"refs/heads/{name}" for name in names]
-    tips = dict(map(str.split, _run(folder, "for-each-ref", "--format=%(refname) %(objectname)", *refs).splitlines()))
+    tips = dict(
+        map(str.split, run_git(folder, "for-each-ref", "--format=%(refname) %(objectname)", *refs).splitlines())
+    )
     return next((tips[ref] for ref in refs if ref in tips), "")
 
 
 def has_commit(folder: str, sha: str) -> bool:
-    return bool(_run(folder, "rev-parse", "--quiet", "--verify", f"{sha}^{{commit}}", allowed=1))
+    return bool(run_git(folder, "rev-parse", "--quiet", "--verify", f"{sha}^{{commit}}", allowed=1))
 
 
 def is_ancestor(folder: str, older: str, newer: str) -> bool:
@@ -46,14 +75,14 @@ def is_ancestor(folder: str, older: str, newer: str) -> bool:
 
 def root_commit(folder: str) -> str:
     """The first commit, or nothing if there is none yet or a shallow clone hides it."""
-    if not head(folder) or _run(folder, "rev-parse", "--is-shallow-repository").strip() == "true":
+    if not head(folder) or run_git(folder, "rev-parse", "--is-shallow-repository").strip() == "true":
         return ""
-    return _run(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--").split()[-1]
+    return run_git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--").split()[-1]
 
 
 def remote(folder: str) -> str:
     """The main remote as `host/path` or a local path, whatever its protocol, and without credentials."""
-    lines = _run(folder, "config", "--get-regexp", r"^remote\..*\.url$", allowed=1).splitlines()
+    lines = run_git(folder, "config", "--get-regexp", r"^remote\..*\.url$", allowed=1).splitlines()
     urls = {name: url for name, _, url in (line.partition(" ") for line in lines)}
     url = urls.get("remote.origin.url") or next(iter(urls.values()), "")
     hosted = re.fullmatch(r"(?!file:)(?:[\w+]+://)?(?:[^/]*@)?([^/:]{2,})(?::\d+/|[:/])/?([^?]*).*", url)
@@ -64,22 +93,22 @@ def remote(folder: str) -> str:
 
 
 def is_ignored(folder: str, path: str, stand_in: str = "") -> bool:
-    return bool(_run(folder, *_through(stand_in), "check-ignore", "--no-index", "--", path, allowed=1))
+    return bool(run_git(folder, *_through(stand_in), "check-ignore", "--no-index", "--", path, allowed=1))
 
 
 def is_tracked(folder: str, path: str, stand_in: str = "") -> bool:
-    return bool(_run(folder, *_through(stand_in), "--literal-pathspecs", "ls-files", "--", path))
+    return bool(run_git(folder, *_through(stand_in), "--literal-pathspecs", "ls-files", "--", path))
 
 
 def visible_files(folder: str, stand_in: str = "") -> list[str]:
     """Tracked files, and untracked ones that are not ignored."""
-    listing = _run(folder, *_through(stand_in), "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    listing = run_git(folder, *_through(stand_in), "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return sorted(set(listing.split("\0")) - {""})
 
 
 def make_empty(git_dir: str) -> None:
     """A `stand_in`: a repository through which git can look at a folder that has none."""
-    _run(os.path.dirname(git_dir), "init", "--quiet", "--bare", "--template=", git_dir)
+    run_git(os.path.dirname(git_dir), "init", "--quiet", "--bare", "--template=", git_dir)
 
 
 def _through(stand_in: str) -> list[str]:
@@ -87,7 +116,7 @@ def _through(stand_in: str) -> list[str]:
 
 
 def count_commits(folder: str, *revisions: str) -> int:
-    return int(_run(folder, "rev-list", "--count", "--ignore-missing", *revisions, "--"))
+    return int(run_git(folder, "rev-list", "--count", "--ignore-missing", *revisions, "--"))
 
 
 def commits(folder: str, *revisions: str, limit: int) -> list[Commit]:
@@ -126,10 +155,10 @@ def changed_lines(folder: str, shas: list[str], files: tuple[str, ...]) -> dict[
 
 def _log(folder: str, *arguments: str) -> str:
     plain = ("-c", "log.showRoot=true", "-c", "log.follow=false")
-    return _run(folder, *plain, "log", "--no-color", "--no-show-signature", "--encoding=UTF-8", *arguments)
+    return run_git(folder, *plain, "log", "--no-color", "--no-show-signature", "--encoding=UTF-8", *arguments)
 
 
-def _run(folder: str, *arguments: str, allowed: int = 0) -> str:
+def run_git(folder: str, *arguments: str, allowed: int = 0, env: Mapping[str, str] = {}) -> str:
     # Git's own hooks export these, and they would redirect us to another repository.
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
     try:
@@ -137,7 +166,7 @@ def _run(folder: str, *arguments: str, allowed: int = 0) -> str:
             ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments],
             capture_output=True,
             stdin=subprocess.DEVNULL,
-            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"},
+            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **env},
             timeout=120,
         )
     except (OSError, subprocess.TimeoutExpired) as error:

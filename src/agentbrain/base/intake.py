@@ -14,8 +14,10 @@ DEFAULT_CAP = 1000
 CAPS = {"reasoning": 2000, "feedback": 2000, "text": 2000, "prompt": 2000, "plan_file": 500, "files": 500}
 CAPS |= {"code_symbols": 300, "applies_when": 200, "area": 80, "name": 80}
 CAPS |= {"insight": 2000, "evidence": 2000, "error": 2000, "context": 2000, "content": 8000}
-CAPS |= {"domain": 80, "tool": 80, "topic": 120, "apply_when": 200}
+CAPS |= {"domain": 80, "tool": 80, "topic": 120, "apply_when": 200, "brief": 30_000, "message": 4000}
 MAX_ITEMS = 50
+MAX_TASK_ITEMS = 500
+_LONG_LISTS = ("completed", "remaining", "changed_files", "decision_ids", "failure_ids")
 _MAX_DEPTH = 6
 # Redaction sees this much beyond the cap, so a secret that the cut would split is still recognised.
 _OVERSCAN = 4000
@@ -37,7 +39,10 @@ def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (),
         items = list(value.items())[:MAX_ITEMS]
         return {_clean_key(key, tuple(patterns)): clean(item, key, patterns, depth + 1) for key, item in items}
     if isinstance(value, list | tuple):
-        return [clean(item, field, patterns, depth + 1) for item in value[:MAX_ITEMS]]
+        return [
+            clean(item, field, patterns, depth + 1)
+            for item in value[: MAX_TASK_ITEMS if field in _LONG_LISTS else MAX_ITEMS]
+        ]
     return value
 
 

@@ -70,7 +70,7 @@ def checked(name: str, value: Any) -> Any:
     """A setting's value in its usual form, or a ValueError that says what is allowed."""
     if name == "edit_gate" and isinstance(value, str):
         value = value.strip().lower()
-    if name == "shared_repos" and value and _is_texts(value):
+    if name == "shared_repos" and value and is_texts(value):
         value = [value]
     is_valid, expected = RULES[name]
     if not is_valid(value):
@@ -98,23 +98,23 @@ def _is_member(value: Any) -> bool:
         isinstance(value, dict)
         and _is_text(value.get("name"))
         and _is_text(value.get("role", ""))
-        and _is_texts(value.get("repos") or [])
+        and is_texts(value.get("repos") or [])
     )
 
 
-_is_texts = _list_of(_is_text)
+is_texts = _list_of(_is_text)
 _FRACTION = (lambda value: type(value) in (int, float) and 0 <= value <= 1, "a number from 0 to 1")
-_POSITIVE = (lambda value: type(value) in (int, float) and 0 < value <= 1e6, "a number above 0, at most a million")
-_TEXTS = (_is_texts, "a list of strings")
+POSITIVE = (lambda value: type(value) in (int, float) and 0 < value <= 1e6, "a number above 0, at most a million")
+_TEXTS = (is_texts, "a list of strings")
 
 RULES: dict[str, tuple[Check, str]] = {
     "repos": (_object_of(_is_text), "an object of names and paths"),
-    "shared_repos": (_list_of(_is_texts), "a list of groups, each a list of repository names or paths"),
+    "shared_repos": (_list_of(is_texts), "a list of groups, each a list of repository names or paths"),
     "team": (_list_of(_is_member), "a list of {name, role, repos} objects"),
     "teams_per_repo": (_object_of(_list_of(_is_member)), "an object of repository names and teams"),
     "model_routing": (_object_of(_is_text), "an object of phases and models"),
     "edit_gate": (lambda value: value in GATE_MODES, "one of " + ", ".join(GATE_MODES)),
-    "gate_minutes": _POSITIVE,
+    "gate_minutes": POSITIVE,
     "hook_skip_paths": _TEXTS,
     "embedding_model": (_is_text, "a Hugging Face model name or a folder"),
     "warn_threshold": _FRACTION,
@@ -123,15 +123,15 @@ RULES: dict[str, tuple[Check, str]] = {
     "domain_terms": _TEXTS,
     "elevated_rate": _FRACTION,
     "strict_rate": _FRACTION,
-    "min_decisions": _POSITIVE,
-    "strikes": _POSITIVE,
-    "failure_days": _POSITIVE,
-    "promote_at": _POSITIVE,
-    "min_experiments": _POSITIVE,
+    "min_decisions": POSITIVE,
+    "strikes": POSITIVE,
+    "failure_days": POSITIVE,
+    "promote_at": POSITIVE,
+    "min_experiments": POSITIVE,
     "graduate_at": _FRACTION,
     "reject_at": _FRACTION,
-    "fact_half_life_days": _POSITIVE,
-    "failed_sessions": _POSITIVE,
+    "fact_half_life_days": POSITIVE,
+    "failed_sessions": POSITIVE,
     "route_threshold": _FRACTION,
     "upstream_mcp": (lambda value: isinstance(value, dict), "an object with a list of servers"),
 }

@@ -9,18 +9,27 @@ from agentbrain.cli import (
     audit,
     brains,
     code,
+    continuity,
     decisions,
+    delegation,
     facts,
+    git_hooks,
     lessons,
     memories,
+    messages,
+    notes,
     projects,
     promote,
     routing,
+    running,
     sessions,
     setup,
+    task_records,
+    tasks,
     team,
     team_setup,
     upkeep,
+    worktrees,
 )
 from agentbrain.cli.common import Db, choose_store
 
@@ -49,6 +58,9 @@ for _alias in ("diagnose", "validate"):
     app.command(_alias, hidden=True)(setup.doctor)
 app.add_typer(team_setup.app, name="team", rich_help_panel="Set up")
 app.command(context_settings=brains.TAKES_ANY_WORDS, rich_help_panel="Sessions")(brains.brain)
+app.add_typer(tasks.app, name="task", rich_help_panel="Tasks")
+for _module in (continuity, task_records, worktrees, running, delegation, messages, git_hooks, notes):
+    _module.add_to(app)
 app.add_typer(promote.app, name="promote", rich_help_panel="Learn")
 app.add_typer(code.san, name="san", rich_help_panel="Read code")
 app.add_typer(sessions.app, name="sessions", rich_help_panel="Sessions")

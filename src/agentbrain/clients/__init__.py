@@ -5,7 +5,7 @@ from importlib import import_module
 
 from agentbrain.base.actor import Actor
 from agentbrain.base.errors import UsageError
-from agentbrain.clients.contract import Client
+from agentbrain.clients.contract import AGENT_VARIABLE, SESSION_VARIABLE, Client
 from agentbrain.clients.shells import running_agent
 
 NAMES = (
@@ -14,6 +14,7 @@ NAMES = (
     # Following their documentation.
     *("cursor", "vscode", "copilot", "windsurf", "cline", "continue", "antigravity", "aider"),
 )
+_ALIASES = {"claude": "claude-code", "cursor-agent": "cursor", "gemini-cli": "gemini"}
 
 
 def client_called(name: str) -> Client:
@@ -22,6 +23,14 @@ def client_called(name: str) -> Client:
         raise UsageError(f"Unknown client {name!r}. Use one of: {', '.join(NAMES)}.")
     client: Client = import_module(f"{__name__}.{name.strip().lower().replace('-', '_')}").CLIENT
     return client
+
+
+def agent_id(name: str) -> str:
+    """An agent's id, however it was typed. It need not be a client that we know."""
+    from agentbrain.base.intake import label  # Compiling the redaction patterns would slow every hook.
+
+    typed = label(name).removeprefix("@").replace(" ", "-")
+    return _ALIASES.get(typed, typed)
 
 
 def all_clients() -> list[Client]:
@@ -35,4 +44,7 @@ def shell_actor() -> Actor:
         for client in all_clients()
         if os.environ.get(client.session_variable) or os.environ.get(client.shell_variable)
     ]
+    launched = os.environ.get(AGENT_VARIABLE, "").strip()
+    if not agents and launched:
+        return Actor("agent", agent_id(launched), os.environ.get(SESSION_VARIABLE, ""))
     return running_agent(agents) if agents else Actor("user")

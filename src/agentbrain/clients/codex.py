@@ -6,7 +6,16 @@ from typing import Any
 
 from agentbrain.base.actor import Actor
 from agentbrain.clients.common import blocks_in, editing, fields_in, patched_files, server_fields, text_in, usual_output
-from agentbrain.clients.contract import MEMORY_TOOLS, SERVER_NAME, Check, Client, HookCall, Hooks, Programs
+from agentbrain.clients.contract import (
+    MEMORY_TOOLS,
+    RUN_VARIABLES,
+    SERVER_NAME,
+    Check,
+    Client,
+    HookCall,
+    Hooks,
+    Programs,
+)
 from agentbrain.clients.settings import Block, Entry, Setting, TomlTable
 
 NAME = "codex"
@@ -24,7 +33,7 @@ _END_TIMEOUT_SECONDS = 3
 # It starts a server with almost no environment.
 _SERVER_VARIABLES = (
     *("AGENT_BRAIN_OFF", "AGENT_BRAIN_READ_GATE", "BRAIN_SKIP_ENFORCE", "HF_HUB_OFFLINE", "CODEX_HOME"),
-    *("CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
+    *("CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", *RUN_VARIABLES),
 )
 
 

@@ -7,12 +7,20 @@ from agentbrain.base.actor import Actor
 from agentbrain.clients.settings import Setting
 
 SERVER_NAME = "agent-brain"
+# What a launched agent is told of itself.
+AGENT_VARIABLE, SESSION_VARIABLE, TASK_VARIABLE = RUN_VARIABLES = (
+    "AGENTBRAIN_AGENT",
+    "AGENTBRAIN_SESSION",
+    "AGENTBRAIN_TASK",
+)
 MEMORY_TOOLS = (
     *("pre_check", "log_decision", "log_outcome", "log_feedback", "query_decisions", "get_decision"),
     *("decisions_for", "get_patterns", "recall", "agent_scorecard", "team_dashboard"),
     *("get_san", "query_san", "code_impact", "token_savings"),
     *("learn", "verdict", "start_brief", "hypotheses", "stats", "capture_error"),
-    *("route_task", "store_memory", "list_memory", "promote_to_skill"),
+    *("route_task", "store_memory", "list_memory", "promote_to_skill", "heartbeat", "detect_stalls"),
+    *(f"agentbrain_{name}" for name in ("brief", "update", "handoff", "create_task", "message", "checkpoint")),
+    *(f"agentbrain_{name}" for name in ("list_tasks", "log", "route", "remember", "recall")),
 )
 """The tools that change nothing but the store, which a client may run without asking."""
 

@@ -10,6 +10,7 @@ from agentbrain.clients import client_called
 from agentbrain.context.protocol import protocol
 from agentbrain.context.routing.hook_text import hook_lines
 from agentbrain.context.routing.router import Router
+from agentbrain.context.task_briefs import TaskBriefs
 from agentbrain.guard import said
 from agentbrain.guard.gate import refuses_edits
 from agentbrain.memory.digest_lines import digest_story, which_session
@@ -39,6 +40,7 @@ class Briefing:
         lessons: Lessons,
         router: Router,
         sessions: Sessions,
+        tasks: TaskBriefs,
     ) -> None:
         self._workspace = workspace
         self._reader = reader
@@ -46,6 +48,7 @@ class Briefing:
         self._lessons = lessons
         self._router = router
         self._sessions = sessions
+        self._tasks = tasks
 
     def at_start(self) -> str:
         """How much is known here, the preferences and the last session. All else waits until it is relevant."""

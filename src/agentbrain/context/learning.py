@@ -13,7 +13,7 @@ from agentbrain.search.index import SearchIndex
 from agentbrain.store.directory import CURRENT, IN_SCOPE
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.entries import ENTRY_TYPES, Entry
-from agentbrain.tasks.tasks import Tasks
+from agentbrain.tasks.units import Units
 from agentbrain.tasks.verdicts import Verdict, Verdicts
 
 _LEARNINGS = 20
@@ -50,10 +50,10 @@ class Learning(Lessons):
     """Adds to `Lessons` what needs tasks, which lie above them."""
 
     def __init__(
-        self, workspace: Workspace, reader: Reader, index: SearchIndex, tasks: Tasks, verdicts: Verdicts
+        self, workspace: Workspace, reader: Reader, index: SearchIndex, units: Units, verdicts: Verdicts
     ) -> None:
         super().__init__(workspace, reader, index)
-        self._tasks = tasks
+        self._units = units
         self._verdicts = verdicts
         self._errors = Errors(workspace, reader)
 
@@ -76,8 +76,8 @@ class Learning(Lessons):
             preferences=preferences,
             learnings=self._reader.select(Lesson, where, scope, "updated DESC, key DESC", _LEARNINGS, shown=shown),
             open_hypotheses=self.hypotheses(TESTING, repo=repo),
-            open_units=self._tasks.open_units(repo=repo),
-            last_checkpoint=self._tasks.last_checkpoint(repo=repo),
+            open_units=self._units.open_units(repo=repo),
+            last_checkpoint=self._units.last_checkpoint(repo=repo),
             recent_errors=self.errors(limit=_ERRORS, repo=repo),
         )
 

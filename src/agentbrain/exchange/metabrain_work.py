@@ -17,7 +17,7 @@ from agentbrain.tasks.entries import CHECKPOINT, HANDOFF, UNIT, VERDICT
 ENTRY_TYPES = {"unit": UNIT, "contract": UNIT, "spec": UNIT}
 ENTRY_TYPES |= {"checkpoint": CHECKPOINT, "handoff": HANDOFF, "verdict": VERDICT}
 
-_FREE_ID = re.compile(r"(?!(?:dec|learn|hyp|fact|note|err)_)[\w.:-]{1,80}", re.ASCII)
+_FREE_ID = re.compile(r"(?!(?:dec|learn|hyp|fact|note|err|task|cp)_)[\w.:-]{1,80}", re.ASCII)
 
 
 def entry_type(row: Row) -> str:
@@ -48,9 +48,9 @@ class WorkImport:
             kind = "spec" if "spec" in (label(row["kind"]), label(row["type"])) else "contract"
             body |= {"unit": id, "kind": kind, "acceptance": _acceptance(row["acceptance"])}
         else:
-            stream = self._units.get(row["contract_id"], id)
+            stream = self._units.get(row["contract_id"], id) if type == VERDICT else id
             body["unit"] = self._units.get(row["contract_id"], row["contract_id"]) or None
-        events = self._log.read(stream)
+        events = [*self._log.read(body["unit"] or stream), *self._log.read(stream)]
         if any(event.type == TOMBSTONE or event.body.get("record") == record for event in events):
             self._report.known += 1
             return

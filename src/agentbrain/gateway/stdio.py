@@ -7,7 +7,6 @@ that is deeply nested or has half an emoji.
 import json
 import os
 import signal
-import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -18,13 +17,13 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from mcp import types
 from mcp.shared.message import SessionMessage
 
+from agentbrain.base.process_tree import kept_command
 from agentbrain.gateway.config import Server
 from agentbrain.gateway.environment import environment, working_folder
 from agentbrain.gateway.errors import UpstreamError
 
 MAX_MESSAGE_BYTES = 64_000_000
 _STDERR_BYTES = 8000
-_KEEPER = os.path.join(os.path.dirname(__file__), "keeper.py")
 _KEEPER_SECONDS = 6
 
 
@@ -48,7 +47,7 @@ async def stdio_transport(
 @asynccontextmanager
 async def _running(server: Server, project: str, stderr: bytearray) -> AsyncIterator[Process]:
     theirs, ours = os.pipe()
-    command = [sys.executable, "-I", "-S", _KEEPER, str(theirs), os.path.expanduser(server.command), *server.args]
+    command = kept_command([os.path.expanduser(server.command), *server.args], theirs)
     with open(ours, "wb") as lifeline:
         with open(theirs, "rb"):
             folder, env = working_folder(server), environment(server, project)

@@ -55,7 +55,7 @@ class CommandGuard:
     def passed(self) -> None:
         """Only hashes are kept."""
         for key in (self._key, self._runner):
-            self._activity.record(self._call.actor, _PASSED, key)
+            self._activity.renew(self._call.actor, _PASSED, key)
 
     def failed(self) -> None:
         # Compiling the redaction patterns would slow every command.
@@ -121,6 +121,16 @@ def recent_failures(database: Database, projects: Sequence[str], limit: int) -> 
     sql = f"SELECT time, session, value FROM activity WHERE kind = :kind AND {IN_SCOPE} ORDER BY time DESC LIMIT :limit"
     rows = database.rows(sql, {"kind": FAILED, "scope": json.dumps(projects), "limit": limit})
     return [FailedCommand(time, session, *json.loads(value)) for time, session, value in rows]
+
+
+def unresolved_failure(database: Database, session: str) -> FailedCommand | None:
+    """A session's last failed command, less those that have passed since."""
+    sql = """SELECT time, session, value FROM activity AS failed WHERE session = :session AND kind = :failed
+             AND NOT EXISTS (SELECT 1 FROM activity WHERE kind = :passed AND time >= failed.time
+                             AND key = substr(failed.key, 1, instr(failed.key, ' ') - 1))
+             ORDER BY time DESC LIMIT 1"""
+    rows = database.rows(sql, {"session": session, "failed": FAILED, "passed": _PASSED}) if session else []
+    return next((FailedCommand(time, session, *json.loads(value)) for time, session, value in rows), None)
 
 
 def _key(project: str, folder: str, command: str) -> str:

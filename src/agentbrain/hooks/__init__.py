@@ -62,6 +62,8 @@ def _run(client_name: str) -> int:
     reply = answer_with_arrears(default_home(), client.hooks, call, answer) if client.hooks.deaf_at else answer(call)
     if call.moment in ("stop", "end"):
         _wake_worker(call)
+    if call.moment == "end":
+        _end_session(call)
     output = client.hooks.output(call, reply)
     for stream, text in ((sys.stdout, output.stdout), (sys.stderr, output.stderr)):
         stream.buffer.write(f"{text}\n".encode(errors="replace") if text else b"")
@@ -79,6 +81,12 @@ def _wake_worker(call: HookCall) -> None:
     from agentbrain.sessions.waking import wake_after
 
     wake_after(default_home(), call)
+
+
+def _end_session(call: HookCall) -> None:
+    from agentbrain.hooks.ending import end_session
+
+    end_session(default_home(), call)
 
 
 def _read_payload() -> dict[str, Any]:

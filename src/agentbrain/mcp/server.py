@@ -25,6 +25,7 @@ from agentbrain.clients.contract import SERVER_NAME
 from agentbrain.context.protocol import protocol
 from agentbrain.context.reply import reply
 from agentbrain.guard.callers import caller_of
+from agentbrain.mcp.after_tool import after_tool
 from agentbrain.mcp.background import Background
 from agentbrain.mcp.tool import FailedReply, Tool
 from agentbrain.mcp.tools import select_tools
@@ -108,8 +109,10 @@ class _Service:
             brain = self._reloaded_brain()
             self._take_callers_place(brain, context, key)
             brain.reverts.catch_up()
+            brain.claims.settle()
             # JSON and source code have no place for notices, so they follow it.
             texts = [tool.call(brain, arguments), reply([], brain.take_notices())]
+            texts.append(after_tool(brain, tool.name, arguments))
             if tool.writes:
                 # The write stands whatever happens here, and the job will report a lasting fault.
                 with suppress(BrainError):
@@ -119,6 +122,7 @@ class _Service:
     def _reloaded_brain(self) -> Brain:
         # Opened at the first call, so that listing tools is quick and a broken store is reported to the agent.
         self._brain = self._brain or Brain(os.getcwd(), db=self._db)
+        self._brain.claims._outlives_claims = True
         self._brain._workspace.reload()
         return self._brain
 

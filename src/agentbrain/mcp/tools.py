@@ -1,7 +1,17 @@
 """Every tool, with its group."""
 
 from agentbrain.base.intake import one_of
-from agentbrain.mcp import code_tools, context_tools, gateway_tools, lesson_tools, memory_tools
+from agentbrain.mcp import (
+    code_tools,
+    context_tools,
+    delegation_tools,
+    gateway_tools,
+    lesson_tools,
+    memory_tools,
+    message_tools,
+    note_tools,
+    task_tools,
+)
 from agentbrain.mcp.tool import Tool
 
 TOOLS = (
@@ -31,6 +41,10 @@ TOOLS = (
     Tool(code_tools.code_impact, "code"),
     Tool(code_tools.recompile_san, "code", writes=True, deletes=True),
     Tool(code_tools.token_savings, "code"),
+    *task_tools.TOOLS,
+    *delegation_tools.TOOLS,
+    *note_tools.TOOLS,
+    *message_tools.TOOLS,
     Tool(memory_tools.agent_scorecard, "team"),
     Tool(memory_tools.team_dashboard, "team"),
 )

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import at_least_one, clean, required
-from agentbrain.guard.arrears import WAITING
 from agentbrain.guard.gate import SKIPPED
 from agentbrain.memory.event_types import MUTED
 from agentbrain.memory.folding import first_event
@@ -13,6 +12,7 @@ from agentbrain.memory.reader import Reader
 from agentbrain.memory.recalled import Recalled, rank, recalled
 from agentbrain.memory.records import ACTIVE, Decision, Digest, Fact, Failure, Lesson, Memory
 from agentbrain.memory.streams import stream_of
+from agentbrain.memory.traces import erase_traces
 from agentbrain.search.index import SearchIndex
 from agentbrain.store.directory import CURRENT, IN_SCOPE
 from agentbrain.store.workspace import Workspace
@@ -77,8 +77,7 @@ class Memories:
             if isinstance(memory, Fact) and memory.status != ACTIVE and id == memory.id:
                 self._check_nothing_else_goes(memory)
             self._check_right_to_silence(id, memory)
-        # Notes that wait for a client's next event may quote it.
-        self._workspace.database.run("DELETE FROM activity WHERE kind = ?", (WAITING,))
+        erase_traces(self._workspace, events)
         log.erase(stream_of(id), events[0].project, self._workspace.actor)
 
     def stats(self, *, repo: str = "") -> Stats:

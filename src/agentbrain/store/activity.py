@@ -71,4 +71,5 @@ class Activity:
         return int(self._database.value(sql, (kind, json.dumps(projects))))
 
     def expire(self) -> None:
-        self._database.run("DELETE FROM activity WHERE time < ?", (clock.now() - KEPT_DAYS * clock.DAY,))
+        for table in ("activity", "feed"):
+            self._database.run(f"DELETE FROM {table} WHERE time < ?", (clock.now() - KEPT_DAYS * clock.DAY,))

@@ -5,6 +5,7 @@ from agentbrain.base.checkout import find_checkout
 from agentbrain.base.settings import load_settings
 from agentbrain.store.activity import Activity
 from agentbrain.store.directory import Directory
+from agentbrain.store.feed import Feed
 from agentbrain.store.jobs import Jobs
 from agentbrain.store.log import Log
 from agentbrain.store.opening import open_store
@@ -20,6 +21,7 @@ class Workspace:
         self.projects = Projects(self)
         self.log = Log(self.database, self.projects.redact_patterns, self.notify)
         self.activity = Activity(self.database)
+        self.feed = Feed(self.database)
         self.jobs = Jobs(self.database)
         self._notices: list[str] = []
         self.reload()

@@ -1,1 +1,1 @@
-"""Units of work, with their checkpoints, handoffs and verdicts."""
+"""Tasks: their progress, owners, checkpoints and worktrees, and the messages between their agents."""

@@ -1,4 +1,4 @@
-"""What a task's stream holds."""
+"""The types of tasks' events, and the plain form in which some are listed."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +7,15 @@ from agentbrain.base import clock
 from agentbrain.store.log import Event
 
 UNIT = "task.unit"
+UPDATED = "task.updated"
+CLAIMED = "task.claimed"
+RELEASED = "task.released"
+WORKTREE = "task.worktree"
+MERGED = "task.merged"
+VERDICT = "task.verdict"
+# Each of these has a stream of its own, so that it can be pruned.
 CHECKPOINT = "task.checkpoint"
 HANDOFF = "task.handoff"
-VERDICT = "task.verdict"
 
 ENTRY_TYPES = (UNIT, CHECKPOINT, HANDOFF, VERDICT)
 
@@ -22,7 +28,7 @@ class Entry:
     """unit, checkpoint, handoff or verdict."""
     content: Any
     kind: str | None
-    """A unit's: contract or spec."""
+    """A unit's: contract, spec or task."""
     unit_id: str | None
     hypothesis_id: str | None
     acceptance: list[str] | None

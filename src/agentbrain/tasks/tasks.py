@@ -1,88 +1,117 @@
-"""Opening units of work, and recording how far they have come."""
+"""Creating, choosing and updating tasks."""
 
-import json
+import os
 from collections.abc import Sequence
-from typing import Any
 
-from agentbrain.base.errors import NotFoundError, UsageError
-from agentbrain.base.ids import new_id
-from agentbrain.base.intake import at_least_one, clean, distinct, one_of, required
-from agentbrain.base.wording import word
+from agentbrain.base.errors import BrainError
+from agentbrain.base.intake import at_least_one, one_of, required
 from agentbrain.memory.experiments import Experiments
-from agentbrain.store.directory import IN_SCOPE
-from agentbrain.store.log import Event
 from agentbrain.store.workspace import Workspace
-from agentbrain.tasks.entries import CHECKPOINT, HANDOFF, UNIT, VERDICT, Entry, entry_of
+from agentbrain.tasks.entries import UNIT
+from agentbrain.tasks.reader import TaskReader
+from agentbrain.tasks.records import STATUSES, Task
+from agentbrain.tasks.updates import Update, Updates
+from agentbrain.tasks.worktrees import Worktrees
+
+Texts = Sequence[str]
 
 
 class Tasks:
-    def __init__(self, workspace: Workspace, experiments: Experiments) -> None:
+    def __init__(
+        self, workspace: Workspace, reader: TaskReader, updates: Updates, worktrees: Worktrees, experiments: Experiments
+    ) -> None:
         self._workspace = workspace
+        self._reader = reader
+        self._updates = updates
+        self._worktrees = worktrees
         self._experiments = experiments
 
-    def unit(
+    def create(
         self,
-        statement: str,
+        objective: str,
         *,
-        kind: str = "contract",
-        acceptance: Sequence[str] = (),
+        worktree: bool | None = None,
+        parent: str = "",
         hypothesis: str = "",
-        repo: str = "",
-    ) -> Entry:
-        """Open a unit of work. A verdict closes it, and counts for or against the hypothesis that it names."""
-        kind, acceptance = one_of(kind, ("contract", "spec"), "kind"), distinct(acceptance, "acceptance")
-        if kind == "spec" and not acceptance:
-            raise UsageError("A spec needs acceptance: a list of what must hold when it is done.")
-        id, content = new_id("unit"), required(statement, "statement")
-        tested = self._experiments.subject(hypothesis).name if hypothesis.strip() else None
-        body = {"id": id, "unit": id, "content": content, "kind": kind, "acceptance": acceptance, "hypothesis": tested}
-        return self.add(UNIT, body, id, self._workspace.projects.for_writing(repo))
+        make_current: bool = True,
+    ) -> Task:
+        """`worktree` defaults to the project's `worktreeByDefault`. `hypothesis` is one that the task will test."""
+        workspace, id = self._workspace, f"task_{os.urandom(5).hex()}"
+        wants_worktree = self._reader.settings().worktree_by_default if worktree is None else worktree
+        body = {
+            "id": id,
+            "unit": id,
+            "kind": "task",
+            "content": required(objective, "objective"),
+            "parent": self._reader.get(parent).id if parent.strip() else None,
+            "hypothesis": self._experiments.subject(hypothesis).name if hypothesis.strip() else None,
+        }
+        if wants_worktree:
+            self._worktrees._check_possible()
+        project, caller = workspace.projects.for_writing(), self._reader.caller()
+        with workspace.database.transaction():
+            workspace.log.append(id, UNIT, project, caller.actor, body)
+            if make_current and not self._reader.worktrees_task():
+                self._choose(id)
+        return self._worktrees.add(id) if wants_worktree else self._reader.get(id)
 
-    def checkpoint(self, content: Any, *, unit: str = "") -> Entry:
-        """Record progress, as text or any JSON value."""
-        return self._progress(CHECKPOINT, content, unit)
+    def get(self, id: str = "") -> Task:
+        """By its id or the start of it. With none, the current task."""
+        return self._reader.get(id)
 
-    def handoff(self, content: Any, *, unit: str = "") -> Entry:
-        """Record what the next agent needs to know."""
-        return self._progress(HANDOFF, content, unit)
+    def current(self) -> Task | None:
+        return self._reader.current()
 
-    def entries(self, unit: str) -> list[Entry]:
-        """A unit and all that was recorded on it, oldest first."""
-        return [entry_of(event) for event in self._workspace.log.read(self._existing(unit).stream)]
+    def list(self, status: str = "", *, limit: int | None = None) -> "list[Task]":
+        """The latest to change first."""
+        self._reader.checkout()
+        statuses = [one_of(status, STATUSES, "status")] if status.strip() else STATUSES
+        return self._reader.with_status(statuses, -1 if limit is None else at_least_one(limit, "limit"))
 
-    def open_units(self, *, limit: int = 50, repo: str = "") -> list[Entry]:
-        """Those with no verdict, newest first."""
-        closed = f"SELECT 1 FROM events AS later WHERE later.stream = events.stream AND +later.type = '{VERDICT}'"
-        return self._newest(UNIT, f"NOT EXISTS ({closed})", limit, repo)
+    def use(self, id: str) -> Task:
+        """Make a task the current one of this working tree."""
+        task, own = self._reader.get(required(id, "id")), self._reader.worktrees_task()
+        if own not in ("", task.id):
+            raise BrainError(f"This worktree belongs to {own}. Run this in the main checkout.")
+        self._choose(task.id)
+        return task
 
-    def last_checkpoint(self, *, repo: str = "") -> Entry | None:
-        return next(iter(self._newest(CHECKPOINT, "true", 1, repo)), None)
+    def update(
+        self,
+        task: str = "",
+        *,
+        done: Texts = (),
+        drop: Texts = (),
+        todo: Texts = (),
+        decisions: Texts = (),
+        failures: Texts = (),
+        fixed: Texts = (),
+        blockers: Texts = (),
+        unblock: Texts = (),
+        next: str = "",
+        status: str = "",
+        agent: str = "",
+        session: str = "",
+    ) -> Task:
+        """Record progress. `done`, `drop`, `fixed` and `unblock` take an item's words or its number."""
+        caller = self._reader.caller(agent, session)
+        items = {"done": done, "drop": drop, "todo": todo, "blockers": blockers, "unblock": unblock}
+        update = Update(**items, decisions=decisions, failures=failures, fixed=fixed, next=next, status=status)
+        return self._updates.apply(self._reader.get(task, caller), update, caller)
 
-    def opening(self, unit: str) -> Event | None:
-        return next((event for event in self._workspace.log.read(clean(unit)) if event.type == UNIT), None)
+    def _link_decision(self, id: str) -> None:
+        """One that the owner of a task logs while it works is one of that task's."""
+        caller = self._reader.caller()
+        task = self._reader.current(caller) if caller.session else None
+        if (
+            task
+            and task.agent
+            and task.is_owned
+            and caller.session
+            and task.agent.session_id == caller.session.session_id
+        ):
+            self._updates.append(task, {"decision_ids": [id]}, caller)
 
-    def add(self, type: str, body: dict[str, Any], stream: str, project: str) -> Entry:
-        log = self._workspace.log
-        return entry_of(log.append(stream, type, project, self._workspace.actor.called(""), body))
-
-    def _progress(self, type: str, content: Any, unit: str) -> Entry:
-        try:
-            content = json.loads(json.dumps(content, allow_nan=False))
-        except (TypeError, ValueError, RecursionError) as error:
-            raise UsageError(f"content must be text or a JSON value ({error}).") from error
-        id = new_id(type.removeprefix("task."))
-        if not unit.strip():
-            return self.add(type, {"id": id, "content": content}, id, self._workspace.projects.for_writing())
-        opening = self._existing(unit)
-        return self.add(type, {"id": id, "content": content, "unit": opening.stream}, opening.stream, opening.project)
-
-    def _existing(self, unit: str) -> Event:
-        if opening := self.opening(unit):
-            return opening
-        raise NotFoundError(f"No unit has the id {word(clean(unit))}. start_brief lists the open ones.")
-
-    def _newest(self, type: str, where: str, limit: int, repo: str) -> list[Entry]:
-        scope = json.dumps(self._workspace.projects.scope(repo))
-        where = f"type = :type AND {IN_SCOPE} AND {where}"
-        events = self._workspace.log.newest(where, at_least_one(limit, "limit"), type=type, scope=scope)
-        return list(map(entry_of, events))
+    def _choose(self, id: str) -> None:
+        sql = "INSERT OR REPLACE INTO current_tasks VALUES (?, ?)"
+        self._workspace.database.run(sql, (self._reader.checkout().root, id))

@@ -12,7 +12,7 @@ from agentbrain.memory.lines import trust_note
 from agentbrain.store.log import Event
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.entries import VERDICT, Entry
-from agentbrain.tasks.tasks import Tasks
+from agentbrain.tasks.units import Units
 
 _NAME_ONE = "To test something, pass hypothesis: an id from hypotheses, or a fact's id."
 
@@ -27,22 +27,22 @@ class Verdict(Entry):
 
 
 class Verdicts:
-    def __init__(self, workspace: Workspace, tasks: Tasks, experiments: Experiments) -> None:
+    def __init__(self, workspace: Workspace, units: Units, experiments: Experiments) -> None:
         self._workspace = workspace
-        self._tasks = tasks
+        self._units = units
         self._experiments = experiments
 
     def give(self, result: str, *, unit: str = "", evidence: str = "", hypothesis: str = "") -> Verdict:
         content = {"result": one_of(result, ("pass", "fail"), "result"), "evidence": evidence or None}
         id, here = new_id("verdict"), self._workspace.projects.for_writing()
         with self._workspace.database.transaction():
-            opening = self._tasks.opening(unit)
+            opening = self._units.opening(unit)
             subject = self._subject(hypothesis, opening)
             counted = subject if subject and not subject.untestable else None
             body = {"id": id, "content": content, "unit": unit.strip() or None, "hypothesis": counted and counted.name}
             # With no unit, the experiment is the only record, so that forgetting a lesson takes its verdicts too.
             stream, project = (opening.stream, opening.project) if opening else (id, here)
-            entry = self._tasks.add(VERDICT, body, stream, project) if unit.strip() or not counted else None
+            entry = self._units.add(VERDICT, body, stream, project) if unit.strip() or not counted else None
             if counted:
                 event, memory = self._experiments.record(counted, content, unit=body["unit"])
                 note = f"{counted.name} is {trust_note(memory)}."
@@ -75,6 +75,8 @@ def _entry(id: str, subject: Subject, event: Event) -> Entry:
 def _why_untested(subject: Subject | None, unit: str, opening: Event | None) -> str:
     if subject:
         return f"Recorded, but it tests nothing: {subject.untestable}"
+    if opening and opening.body.get("kind") == "task":
+        return f"Recorded, but it tests nothing, and agentbrain_update is what closes a task. {_NAME_ONE}"
     if opening:
         return f"The unit is closed. It names no hypothesis, so this tests nothing. {_NAME_ONE}"
     unknown = f"no unit has the id {word(clean(unit))}" if unit.strip() else "it names no hypothesis"

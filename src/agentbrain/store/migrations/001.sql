@@ -96,6 +96,22 @@ CREATE INDEX triggers_by_memory ON triggers (memory);
 CREATE VIRTUAL TABLE memory_terms USING fts5 (terms, tokenize = 'ascii');
 INSERT INTO memory_terms (memory_terms, rank) VALUES ('secure-delete', 1);
 
+CREATE TABLE tasks (
+    id TEXT PRIMARY KEY,
+    project TEXT NOT NULL,
+    status TEXT NOT NULL,
+    agent TEXT NOT NULL,        -- who has it, or had it last
+    owner TEXT NOT NULL,        -- the session that has it now
+    worker TEXT NOT NULL,       -- whom it was delegated to
+    created INTEGER NOT NULL,
+    updated INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX tasks_by_status ON tasks (project, status, updated);
+CREATE INDEX tasks_by_owner ON tasks (owner) WHERE owner != '';
+
+CREATE TABLE checkpoints (id TEXT NOT NULL UNIQUE, task TEXT NOT NULL, time INTEGER NOT NULL);
+CREATE INDEX checkpoints_by_task ON checkpoints (task, time);
+
 -- Caches, filled after the commit.
 CREATE TABLE vectors (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -135,6 +151,44 @@ CREATE TABLE activity (
 );
 CREATE INDEX activity_by_session ON activity (session, kind);
 CREATE INDEX activity_by_age ON activity (time);
+
+-- What agents did and said, as it happened. It expires like the activity.
+CREATE TABLE feed (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    time INTEGER NOT NULL,
+    project TEXT NOT NULL,
+    folder TEXT NOT NULL,       -- the top of the working tree
+    agent TEXT NOT NULL,
+    session TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX feed_by_session ON feed (session);
+CREATE INDEX feed_by_file ON feed (text, folder) WHERE kind = 'edit';
+CREATE INDEX feed_by_age ON feed (time);
+
+CREATE TABLE current_tasks (folder TEXT PRIMARY KEY, task TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE task_queue (position INTEGER PRIMARY KEY AUTOINCREMENT, task TEXT NOT NULL UNIQUE);
+
+CREATE TABLE task_sessions (
+    id TEXT NOT NULL UNIQUE,
+    project TEXT NOT NULL,
+    task TEXT NOT NULL,         -- the one that it began with
+    agent TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    client_session TEXT NOT NULL,
+    is_held INTEGER NOT NULL,   -- whether a process holds its lock for as long as it lives
+    started INTEGER NOT NULL,
+    ended INTEGER NOT NULL,     -- 0 while it lives
+    ending TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    resets INTEGER NOT NULL,    -- when its usage limit ends, if it hit one and that is known
+    prompt TEXT NOT NULL
+);
+CREATE INDEX live_sessions ON task_sessions (project) WHERE ended = 0;
+CREATE INDEX sessions_by_task ON task_sessions (task);
+CREATE INDEX sessions_by_agent ON task_sessions (agent, started);
 
 CREATE TABLE savings (
     session TEXT NOT NULL,

@@ -1,0 +1,67 @@
+"""A project's `.agentbrain/project.json`, which is read from the main checkout and never from a task's worktree.
+
+A bad value falls back to its default and is reported in `problems`.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from agentbrain.base.checkout import PROJECT_FILE, Checkout
+from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.files import write_atomically
+from agentbrain.base.json_text import JsonText
+from agentbrain.base.settings import POSITIVE, Check, is_texts
+
+
+class ProjectSettings(NamedTuple):
+    stall_minutes: float = 10
+    worktree_by_default: bool = False
+    worker: str = ""
+    agents: Mapping[str, Sequence[str]] = {}
+    """`prefer` and `avoid`."""
+    problems: Sequence[str] = ()
+
+
+def _is_preferences(value: Any) -> bool:
+    return isinstance(value, dict) and all(is_texts(value.get(name, [])) for name in ("prefer", "avoid"))
+
+
+# By its name in the file: the field, the check, and what the check wants.
+RULES: dict[str, tuple[str, Check, str]] = {
+    "stallMinutes": ("stall_minutes", *POSITIVE),
+    "worktreeByDefault": ("worktree_by_default", lambda value: isinstance(value, bool), "true or false"),
+    "worker": ("worker", lambda value: isinstance(value, str), "an agent's id"),
+    "agents": ("agents", _is_preferences, "an object with the lists prefer and avoid"),
+}
+
+
+def load_project_settings(checkout: Checkout) -> ProjectSettings:
+    try:
+        given = checkout.project_file()
+    except BrainError as error:
+        return ProjectSettings(problems=[str(error)])
+    values: dict[str, Any] = {}
+    problems = []
+    for name, (field, is_valid, expected) in RULES.items():
+        if is_valid(given.get(name)):
+            values[field] = given[name]
+        elif given.get(name) is not None:
+            path = os.path.join(checkout.main, PROJECT_FILE)
+            problems.append(f"{name} must be {expected}. Fix it in {path}; until then it is ignored.")
+    return ProjectSettings(**values, problems=problems)
+
+
+def change_project_file(checkout: Checkout, changes: Mapping[str, object]) -> None:
+    """None removes a setting. The rest of the file stays as it was written."""
+    path = Path(checkout.main, PROJECT_FILE)
+    document = JsonText(path.read_bytes().decode() if checkout.project_file() else "{}\n")
+    for name, value in changes.items():
+        if value is not None and name in RULES and not RULES[name][1](value):
+            raise UsageError(f"{name} must be {RULES[name][2]}.")
+        if value is not None:
+            document.set([name], value)
+        elif document.get([name]) is not None:
+            document.remove([name])
+    write_atomically(path, document.text)

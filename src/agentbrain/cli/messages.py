@@ -1,0 +1,7 @@
+"""Commands for messages and presence."""
+
+import typer
+
+
+def add_to(app: typer.Typer) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""The `worktree` commands."""
+
+import typer
+
+
+def add_to(app: typer.Typer) -> None:
+    pass

@@ -1,0 +1,5 @@
+"""The tools for messages and presence."""
+
+from agentbrain.mcp.tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()

@@ -1,0 +1,5 @@
+"""The tools for notes."""
+
+from agentbrain.mcp.tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()

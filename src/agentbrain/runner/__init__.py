@@ -1,0 +1,1 @@
+"""Launching agents on tasks, and choosing which."""

@@ -1,0 +1,1 @@
+"""Running an agent with no window, over the Agent Client Protocol."""

@@ -1,0 +1,48 @@
+"""What a way of running an agent is given, and what it gives back."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from agentbrain.tasks.parts import TaskParts
+from agentbrain.tasks.task_sessions import INTERACTIVE, Session
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    mode: str = INTERACTIVE
+    """interactive, print or headless."""
+    command: Sequence[str] = ()
+    """To run instead of a known agent's own."""
+    here: bool = False
+    allow: Sequence[str] = ("read", "edit", "search", "think")
+    max_turns: int = 3
+    timeout: float | None = None
+    """In minutes, as is `linger`."""
+    linger: float = 0
+    failover: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch:
+    parts: TaskParts
+    session: Session
+    """It owns its task already, and is ended by the caller."""
+    folder: str
+    prompt: str
+    environment: Mapping[str, str]
+    options: RunOptions
+    say: Callable[[str, str], None]
+    """Adds a kind and a text to the transcript, and shows it. Only for the thread that was given the launch."""
+    halted: threading.Event
+    """Set when the run must end now: at its time limit, by `stop`, or by a signal. The caller knows which."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ending: str
+    """One of a session's endings."""
+    reason: str
+    resets: int = 0
+    """When a usage limit ends, if the agent said."""
+    last_words: str = ""

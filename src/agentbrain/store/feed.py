@@ -1,0 +1,40 @@
+"""What agents did and said, in order. It is local, outside the log, and it expires."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agentbrain.base import clock
+from agentbrain.store.database import Database
+
+_COLUMNS = "seq, time, project, folder, agent, session, kind, text"
+
+
+class FeedLine(NamedTuple):
+    seq: int
+    time: int
+    project: str
+    folder: str
+    agent: str
+    session: str
+    """A task's session if the agent was launched for one, or else the client's own."""
+    kind: str
+    """prompt, reply, tool, edit (its text is a path), permission, error or note."""
+    text: str
+
+
+class Feed:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, project: str, folder: str, agent: str, session: str, kind: str, text: str) -> None:
+        """The text must be clean already: a tool-call hook, which has only a path to add, cannot wait for that."""
+        row = (clock.now(), project, folder, agent, session, kind, text)
+        self._database.run("INSERT INTO feed VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def of_session(self, session: str, after: int = 0) -> list[FeedLine]:
+        sql = f"SELECT {_COLUMNS} FROM feed WHERE session = ? AND seq > ? ORDER BY seq"
+        return list(map(FeedLine._make, self._database.rows(sql, (session, after))))
+
+    def scrub(self, texts: Iterable[str]) -> None:
+        """Remove the lines that hold any of these."""
+        self._database.run_many("DELETE FROM feed WHERE instr(text, ?)", ((text,) for text in texts))

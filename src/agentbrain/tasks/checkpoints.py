@@ -1,0 +1,122 @@
+"""A checkpoint: how far a task had come at one moment, and what git said."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from agentbrain.base import clock
+from agentbrain.base.actor import Actor
+from agentbrain.base.ids import new_id
+from agentbrain.guard.commands import unresolved_failure
+from agentbrain.memory.reader import Reader
+from agentbrain.memory.records import Decision, Lesson
+from agentbrain.store.log import Event
+from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.changes import UNKNOWN, GitState, git_state
+from agentbrain.tasks.entries import CHECKPOINT, HANDOFF
+from agentbrain.tasks.folding import status_after_handoff
+from agentbrain.tasks.reader import TaskReader
+from agentbrain.tasks.records import IDLE, RUNNING, Holder, Task
+from agentbrain.tasks.task_sessions import TaskSessions
+
+_ERROR_CHARS = 600
+
+
+@dataclass(frozen=True)
+class Progress:
+    completed: list[str]
+    remaining: list[str]
+
+
+@dataclass(frozen=True)
+class LastFailure:
+    command: str
+    error: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checkpoint:
+    checkpoint_id: str
+    task_id: str
+    timestamp: str
+    status: str
+    agent: Holder
+    git: GitState
+    progress: Progress
+    next_action: str | None
+    decisions: list[str]
+    failures: list[str]
+    blockers: list[str]
+    stop_reason: str | None
+    """Only a handoff has one."""
+    note: str | None
+    last_failure: LastFailure | None
+    """The last command that the hooks saw fail in the owner's session, unless it passed later."""
+
+
+class Checkpoints:
+    def __init__(self, workspace: Workspace, tasks: TaskReader, memories: Reader, sessions: TaskSessions) -> None:
+        self._workspace = workspace
+        self._tasks = tasks
+        self._memories = memories
+        self._sessions = sessions
+
+    def take(self, task: str = "", *, note: str = "") -> Checkpoint:
+        """Record a task's state without stopping it."""
+        caller = self._tasks.caller()
+        found = self._tasks.get(task, caller)
+        return self._write(found, git_state(found, self._tasks.folder_of(found)), caller.actor, note)
+
+    def list(self, task: str = "", *, limit: int = -1) -> "list[Checkpoint]":
+        """The newest first."""
+        sql = "SELECT id FROM checkpoints WHERE task = ? ORDER BY time DESC, rowid DESC LIMIT ?"
+        ids = self._workspace.database.column(sql, (self._tasks.get(task).id, limit))
+        return [self._checkpoint(event) for id in ids for event in self._workspace.log.read(id)[:1]]
+
+    def _write(self, task: Task, git: GitState, actor: Actor, note: str, stop_reason: str = "") -> Checkpoint:
+        """Git is asked beforehand, so that no transaction waits for it. With a `stop_reason`, it is a handoff."""
+        id, holder = new_id("cp"), task.agent if task.agent and task.is_owned else Holder(actor.name, "")
+        going_on = "checkpoint" if task.status in (IDLE, RUNNING) else task.status
+        body = {
+            "id": id,
+            "unit": task.id,
+            "content": note,
+            "stop_reason": stop_reason,
+            "status": status_after_handoff(task.status) if stop_reason else going_on,
+            "agent": asdict(holder),
+            "git": asdict(git),
+            "last_failure": self._last_failure(holder),
+            **{name: getattr(task, name) for name in ("completed", "remaining", "blockers")},
+            "decision_ids": task.decision_ids,
+            "failure_ids": task.failure_ids,
+            "next_action": task.next_action or next(iter(task.remaining), None),
+        }
+        type = HANDOFF if stop_reason else CHECKPOINT
+        return self._checkpoint(self._workspace.log.append(id, type, task.project, actor, body))
+
+    def _last_failure(self, holder: Holder) -> dict[str, str] | None:
+        session = self._sessions.find(holder.session_id)
+        failed = unresolved_failure(self._workspace.database, session.client_session) if session else None
+        return {"command": failed.command, "error": failed.error[-_ERROR_CHARS:]} if failed else None
+
+    def _checkpoint(self, event: Event) -> Checkpoint:
+        """One recorded on a plain unit of work has only its content."""
+        body: dict[str, Any] = event.body
+        linked = self._memories.by_ids([*body.get("decision_ids", []), *body.get("failure_ids", [])])
+        content = body["content"]
+        return Checkpoint(
+            checkpoint_id=event.stream,
+            task_id=body["unit"],
+            timestamp=clock.iso(event.time),
+            status=body.get("status", event.type.removeprefix("task.")),
+            agent=Holder(**body["agent"]) if "agent" in body else Holder(event.actor.name, ""),
+            git=GitState(**body["git"]) if "git" in body else UNKNOWN,
+            progress=Progress(body.get("completed", []), body.get("remaining", [])),
+            next_action=body.get("next_action"),
+            decisions=[memory.action for memory in linked if isinstance(memory, Decision)],
+            failures=[memory.insight for memory in linked if isinstance(memory, Lesson)],
+            blockers=body.get("blockers", []),
+            stop_reason=body.get("stop_reason") or None,
+            note=(content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)) or None,
+            last_failure=LastFailure(**body["last_failure"]) if body.get("last_failure") else None,
+        )

@@ -1,0 +1,161 @@
+"""One owner for each task: taking it, and handing it off, whether or not the owner is there to do so."""
+
+import os
+from collections.abc import Sequence
+
+from agentbrain.base import git
+from agentbrain.base.actor import Actor
+from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.intake import clean
+from agentbrain.base.wording import word
+from agentbrain.clients import agent_id
+from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.caller import Caller
+from agentbrain.tasks.changes import git_state
+from agentbrain.tasks.checkpoints import Checkpoint, Checkpoints
+from agentbrain.tasks.entries import CLAIMED, RELEASED
+from agentbrain.tasks.reader import TaskReader
+from agentbrain.tasks.records import ANYONE, DEVELOPER, DONE, Task
+from agentbrain.tasks.stalls import Stalls
+from agentbrain.tasks.task_sessions import CHAT, CRASHED, HANDED_OVER, LAUNCHED, TAKEN_OVER, Session, TaskSessions
+
+
+class TaskTaken(BrainError):
+    """Another session owns the task."""
+
+
+class Claims:
+    def __init__(
+        self,
+        workspace: Workspace,
+        tasks: TaskReader,
+        sessions: TaskSessions,
+        checkpoints: Checkpoints,
+        stalls: Stalls,
+    ) -> None:
+        self._workspace = workspace
+        self._tasks = tasks
+        self._sessions = sessions
+        self._checkpoints = checkpoints
+        self._stalls = stalls
+        self._outlives_claims = False
+        """Set by a server, whose end is the end of the chat that it serves."""
+
+    def claim(self, task: str = "", *, agent: str = "", session: str = "") -> Session:
+        """Make the calling agent a task's owner. Of those who try at once, one wins and the others are refused."""
+        caller = self._tasks.caller(agent, session)
+        return self._take(self._tasks.get(task, caller), caller)
+
+    def handoff(self, task: str = "", *, reason: str = "", agent: str = "", session: str = "") -> Checkpoint:
+        """Write a checkpoint and free the task. The user may do so for any owner."""
+        self.settle()
+        caller = self._tasks.caller(agent, session)
+        found = self._tasks.get(task, caller)
+        if found.status == DONE:
+            raise BrainError(f"{found.id} is done, so there is nothing to hand off.")
+        if not (self._workspace.is_user or _owns(caller, found) or self._has_lapsed(found)):
+            self._refuse_if_owned(found)
+        checkpoint = self._release(found, caller.actor, HANDED_OVER, clean(reason) or "Handed off.")
+        if checkpoint is None:
+            raise TaskTaken(f"{found.id} has just changed hands. `agentbrain status` shows who has it.")
+        return checkpoint
+
+    def settle(self) -> None:
+        """Hand off for the owners that died without a word."""
+        for session in self._sessions.live() if self._workspace.checkout else ():
+            if self._sessions.has_died(session):
+                self._end(session, CRASHED, f"{session.agent_id}'s process was killed before it could hand off.")
+
+    def _begin(self, task: Task, agent: str, mode: str) -> Session:
+        """A new session, for an agent about to be launched. If we wait for that agent, it dies with us."""
+        name = agent_id(agent)
+        return self._take(task, Caller(name, self._workspace.actor.called(name), "", None), mode)
+
+    def _end(
+        self, session: Session, ending: str, reason: str, *, resets: int = 0, last_words: str = ""
+    ) -> list[Checkpoint]:
+        """Hand off whatever a session still owns. Ending it twice changes nothing."""
+        actor = Actor("agent", session.agent_id, session.client_session, name=session.agent_id)
+        owned = self._tasks.select("owner = :id AND owner != ''", id=session.session_id)
+        written = [self._release(task, actor, ending, reason, last_words, resets) for task in owned]
+        self._sessions.close(session, ending, reason, resets)
+        self._sessions.let_go(session.session_id)
+        return list(filter(None, written))
+
+    def _take(self, task: Task, caller: Caller, mode: str = CHAT) -> Session:
+        if caller.agent in (DEVELOPER, ANYONE, ""):
+            raise UsageError("Only an agent can own a task. Name it with --agent.")
+        self.settle()
+        task = self._tasks.get(task.id)
+        if not _owns(caller, task) and self._has_lapsed(task):
+            self._release(task, caller.actor, TAKEN_OVER, f"It went quiet, and {caller.agent} took over.")
+        folder = self._tasks.folder_of(task)
+        head = git.head(folder) if not task.base and os.path.exists(os.path.join(folder, ".git")) else ""
+        with self._workspace.log.batch():
+            task = self._tasks.get(task.id)
+            if not _owns(caller, task):
+                self._refuse_if_owned(task)
+            id = self._session_for(task, caller, mode, folder)
+            if not _owns(caller, task):
+                body = {"agent": caller.agent, "session": id, "mode": mode, "head": head}
+                self._workspace.log.append(task.id, CLAIMED, task.project, caller.actor, body)
+        return self._sessions.get(id)
+
+    def _session_for(self, task: Task, caller: Caller, mode: str, folder: str) -> str:
+        known = self._sessions.find(caller.session.session_id) if caller.session else None
+        if known and not known.ended_at:
+            id = known.session_id
+            # A launched agent's shell may give its task's session, which is not the client's own.
+            if caller.client_session not in ("", id):
+                self._sessions.bind(id, caller.client_session)
+        else:
+            id, known = f"ses_{os.urandom(5).hex()}", None
+            self._sessions.add(id, task.project, task.id, caller.agent, mode, folder, caller.client_session)
+        if (mode in LAUNCHED or self._outlives_claims) and not (known and known.is_held):
+            self._sessions.hold(id)
+        return id
+
+    def _release(
+        self, task: Task, actor: Actor, ending: str, reason: str, note: str = "", resets: int = 0
+    ) -> Checkpoint | None:
+        """None if the task changed hands while git was being asked."""
+        state, owner = git_state(task, self._tasks.folder_of(task)), _owner(task)
+        with self._workspace.log.batch():
+            latest = self._tasks.load(task.id)
+            if latest is None or _owner(latest) != owner:
+                return None
+            checkpoint = self._checkpoints._write(latest, state, actor, note, reason)
+            body = {"session": owner, "ending": ending, "reason": reason, "checkpoint": checkpoint.checkpoint_id}
+            self._workspace.log.append(task.id, RELEASED, task.project, actor, body | {"agent": checkpoint.agent.id})
+        self._close_if_idle(owner, ending, reason, resets)
+        return checkpoint
+
+    def _close_if_idle(self, id: str, ending: str, reason: str, resets: int = 0) -> None:
+        """A session that was launched goes on until its process ends. Any other is over once it owns nothing."""
+        session = self._sessions.find(id)
+        if session and session.mode not in LAUNCHED and not self._owned_by(id):
+            self._sessions.close(session, ending, reason, resets)
+            self._sessions.let_go(id)
+
+    def _owned_by(self, id: str) -> Sequence[str]:
+        return self._tasks.ids("owner = :id AND owner != ''", id=id)
+
+    def _has_lapsed(self, task: Task) -> bool:
+        """With no process to watch, a long silence is all that shows an owner to be gone."""
+        session = self._sessions.find(_owner(task))
+        return task.is_owned and not (session and session.is_held) and self._stalls.is_silent(task)
+
+    def _refuse_if_owned(self, task: Task) -> None:
+        if task.agent and task.is_owned:
+            raise TaskTaken(
+                f"{task.id} is owned by {word(task.agent.id)} (session {word(task.agent.session_id)}). "
+                f"Message that agent, or have the user run `agentbrain handoff {task.id}`."
+            )
+
+
+def _owner(task: Task) -> str:
+    return task.agent.session_id if task.agent and task.is_owned else ""
+
+
+def _owns(caller: Caller, task: Task) -> bool:
+    return caller.session is not None and caller.session.session_id == _owner(task)

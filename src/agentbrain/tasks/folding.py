@@ -1,0 +1,119 @@
+"""From a stream's events to its task. Pure, so every replica agrees on it, and on who owns it."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from agentbrain.base import clock
+from agentbrain.base.checkout import STATE_FOLDER
+from agentbrain.store.log import Event
+from agentbrain.tasks import entries
+from agentbrain.tasks.records import DONE, FAILED, HANDED_OFF, REVIEW, RUNNING, Holder, Merged, Task, Worktree
+
+WORKTREES = os.path.join(STATE_FOLDER, "worktrees")
+
+
+def fold_task(events: Sequence[Event]) -> Task | None:
+    """Its decisions and failures are only ids, and its worktree's path is relative to the main checkout."""
+    opening = next((event for event in events if event.type == entries.UNIT), None)
+    if opening is None:
+        return None
+    task = _opened(opening)
+    for event in events:
+        # A verdict closes a plain unit of work. A task is closed by its status, which may need a review.
+        if event.type in _STEPS and not (event.type == entries.VERDICT and opening.body.get("kind") == "task"):
+            task = replace(_STEPS[event.type](task, event), updated_at=clock.iso(event.time))
+    return task
+
+
+def _opened(event: Event) -> Task:
+    body, when = event.body, clock.iso(event.time)
+    return Task(
+        id=event.stream,
+        project=event.project,
+        objective=str(body["content"]),
+        remaining=body.get("acceptance") or [],
+        parent=body.get("parent"),
+        hypothesis=body.get("hypothesis"),
+        requested_by=event.actor.name,
+        origin=event.actor.origin,
+        created_at=when,
+        updated_at=when,
+        progress_at=when,
+    )
+
+
+def _updated(task: Task, event: Event) -> Task:
+    body = event.body
+    done, todo = body.get("done", []), body.get("todo", [])
+    next_action = body.get("next", task.next_action)
+    task = replace(
+        task,
+        completed=_changed(task.completed, gone=todo, new=done),
+        remaining=_changed(task.remaining, gone=[*done, *body.get("drop", [])], new=[i for i in todo if i not in done]),
+        blockers=_changed(task.blockers, gone=body.get("unblock", []), new=body.get("blockers", [])),
+        decision_ids=_changed(task.decision_ids, gone=(), new=body.get("decision_ids", [])),
+        failure_ids=_changed(task.failure_ids, gone=body.get("fixed", []), new=body.get("failure_ids", [])),
+        next_action=None if next_action in done else next_action,
+        worker=body.get("worker", task.worker),
+        progress_at=clock.iso(event.time),
+    )
+    return with_status(task, body["status"]) if body.get("status") else task
+
+
+def _claimed(task: Task, event: Event) -> Task:
+    """Of two claims that met on different machines, the first in the log's order holds."""
+    if task.is_owned:
+        return task
+    holder, base = Holder(event.body["agent"], event.body["session"]), task.base or event.body.get("head") or None
+    return replace(task, status=RUNNING, agent=holder, is_owned=True, base=base, progress_at=clock.iso(event.time))
+
+
+def _released(task: Task, event: Event) -> Task:
+    """With no session, it hands off a task that nobody owns."""
+    owner = task.agent.session_id if task.agent and task.is_owned else ""
+    if event.body["session"] != owner:
+        return task
+    return replace(task, is_owned=False, status=status_after_handoff(task.status))
+
+
+def _worktree(task: Task, event: Event) -> Task:
+    body = event.body
+    if not body.get("branch"):
+        return replace(task, worktree=None)
+    worktree = Worktree(os.path.join(WORKTREES, task.id), body["branch"], body["base"], body.get("base_branch", ""))
+    return replace(task, worktree=worktree)
+
+
+def _merged(task: Task, event: Event) -> Task:
+    merged = Merged(event.body["branch"], event.body["commit"], clock.iso(event.time))
+    return with_status(replace(task, merged=merged), DONE)
+
+
+def _judged(task: Task, event: Event) -> Task:
+    content = event.body["content"]
+    return with_status(task, FAILED if isinstance(content, dict) and content.get("result") == "fail" else DONE)
+
+
+def with_status(task: Task, status: str) -> Task:
+    """A result that is handed in has no owner."""
+    return replace(task, status=status, is_owned=task.is_owned and status not in (REVIEW, DONE))
+
+
+def status_after_handoff(status: str) -> str:
+    return HANDED_OFF if status in ("idle", RUNNING) else status
+
+
+def _changed(items: list[str], *, gone: Iterable[str], new: Iterable[str]) -> list[str]:
+    without = set(gone)
+    return list(dict.fromkeys([*(item for item in items if item not in without), *new]))
+
+
+_STEPS: dict[str, Callable[[Task, Event], Task]] = {
+    entries.UPDATED: _updated,
+    entries.CLAIMED: _claimed,
+    entries.RELEASED: _released,
+    entries.WORKTREE: _worktree,
+    entries.MERGED: _merged,
+    entries.VERDICT: _judged,
+}

@@ -1,0 +1,32 @@
+"""Telling which of a task's numbered items someone means."""
+
+import re
+from collections.abc import Sequence
+
+from agentbrain.base.errors import UsageError
+from agentbrain.base.wording import count, quote
+from agentbrain.search.terms import wording
+
+
+def position_of(given: str, items: Sequence[str], noun: str) -> int | None:
+    """By its number, or by its words whatever their case and punctuation."""
+    if number := re.fullmatch(r"#?(-?[0-9]{1,9})\.?", given):
+        if not 1 <= int(number[1]) <= len(items):
+            raise UsageError(f"There is no {noun} {number[1]}: the task has {count(len(items), noun)}.")
+        return int(number[1]) - 1
+    return items.index(given) if given in items else _by_words(given, items)
+
+
+def existing_position(given: str, items: Sequence[str], noun: str) -> int:
+    if (position := position_of(given, items, noun)) is None:
+        raise UsageError(f"The task has no {noun} {quote(given, 80)}. Give its number from the brief or `status`.")
+    return position
+
+
+def as_known(given: str, items: Sequence[str]) -> str:
+    """The item that has these words already, or else the words."""
+    return given if given in items or (position := _by_words(given, items)) is None else items[position]
+
+
+def _by_words(given: str, items: Sequence[str]) -> int | None:
+    return next((position for position, item in enumerate(items) if wording(item) == wording(given)), None)

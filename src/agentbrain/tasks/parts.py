@@ -1,0 +1,31 @@
+"""The parts that work on tasks, wired together."""
+
+from agentbrain.memory.decisions import Decisions
+from agentbrain.memory.experiments import Experiments
+from agentbrain.memory.lessons import Lessons
+from agentbrain.memory.reader import Reader
+from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.checkpoints import Checkpoints
+from agentbrain.tasks.claims import Claims
+from agentbrain.tasks.reader import TaskReader
+from agentbrain.tasks.stalls import Stalls
+from agentbrain.tasks.task_sessions import TaskSessions
+from agentbrain.tasks.tasks import Tasks
+from agentbrain.tasks.updates import Updates
+from agentbrain.tasks.worktrees import Worktrees
+
+
+class TaskParts:
+    def __init__(
+        self, workspace: Workspace, memories: Reader, decisions: Decisions, lessons: Lessons, experiments: Experiments
+    ) -> None:
+        self.workspace = workspace
+        self.memories = memories
+        self.sessions = TaskSessions(workspace)
+        self.reader = TaskReader(workspace, memories, self.sessions)
+        self.checkpoints = Checkpoints(workspace, self.reader, memories, self.sessions)
+        self.stalls = Stalls(workspace, self.reader, self.checkpoints, self.sessions)
+        self.claims = Claims(workspace, self.reader, self.sessions, self.checkpoints, self.stalls)
+        self.updates = Updates(workspace, self.reader, self.claims, decisions, lessons)
+        self.worktrees = Worktrees(workspace, self.reader)
+        self.tasks = Tasks(workspace, self.reader, self.updates, self.worktrees, experiments)

@@ -1,0 +1,74 @@
+"""What a task is once its events are folded."""
+
+from dataclasses import dataclass, field
+
+IDLE = "idle"
+RUNNING = "running"
+HANDED_OFF = "handoff"
+REVIEW = "review"
+BLOCKED = "blocked"
+FAILED = "failed"
+DONE = "done"
+SETTABLE = (RUNNING, REVIEW, BLOCKED, FAILED, DONE)
+STATUSES = (IDLE, HANDED_OFF, *SETTABLE)
+UNFINISHED = (IDLE, RUNNING, HANDED_OFF, BLOCKED)
+
+ANYONE = "any"
+DEVELOPER = "developer"
+
+
+@dataclass(frozen=True)
+class Holder:
+    id: str
+    """The agent's."""
+    session_id: str
+
+
+@dataclass(frozen=True)
+class Worktree:
+    path: str
+    branch: str
+    base: str
+    """The commit that it began at."""
+    base_branch: str
+
+
+@dataclass(frozen=True)
+class Merged:
+    branch: str
+    commit: str
+    at: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    id: str
+    project: str
+    objective: str
+    status: str = IDLE
+    completed: list[str] = field(default_factory=list)
+    remaining: list[str] = field(default_factory=list)
+    blockers: list[str] = field(default_factory=list)
+    decisions: list[str] = field(default_factory=list)
+    decision_ids: list[str] = field(default_factory=list)
+    """The memories that `decisions` are the words of, in the same order."""
+    failures: list[str] = field(default_factory=list)
+    failure_ids: list[str] = field(default_factory=list)
+    next_action: str | None = None
+    agent: Holder | None = None
+    """Who has it, or had it last."""
+    is_owned: bool = False
+    worker: str | None = None
+    """Whom it was delegated to, or `any`."""
+    base: str | None = None
+    """The commit at which work on it began."""
+    worktree: Worktree | None = None
+    merged: Merged | None = None
+    parent: str | None = None
+    hypothesis: str | None = None
+    requested_by: str
+    origin: str
+    created_at: str
+    updated_at: str
+    progress_at: str
+    """When it was last claimed, or had progress recorded."""

@@ -1,0 +1,101 @@
+"""Recording a task's progress. Its decisions and failures become ordinary memories."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from agentbrain.base.errors import UsageError
+from agentbrain.base.intake import MAX_ITEMS, MAX_TASK_ITEMS, clean, distinct, one_of
+from agentbrain.memory.decisions import Decisions
+from agentbrain.memory.lessons import Lessons
+from agentbrain.search.terms import wording
+from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.caller import Caller
+from agentbrain.tasks.claims import Claims
+from agentbrain.tasks.entries import UPDATED
+from agentbrain.tasks.items import as_known, existing_position, position_of
+from agentbrain.tasks.reader import TaskReader
+from agentbrain.tasks.records import DEVELOPER, DONE, REVIEW, RUNNING, SETTABLE, Task
+from agentbrain.tasks.task_sessions import FINISHED
+
+
+@dataclass(frozen=True, kw_only=True)
+class Update:
+    done: Sequence[str]
+    drop: Sequence[str]
+    todo: Sequence[str]
+    decisions: Sequence[str]
+    failures: Sequence[str]
+    fixed: Sequence[str]
+    blockers: Sequence[str]
+    unblock: Sequence[str]
+    next: str
+    status: str
+
+
+class Updates:
+    def __init__(
+        self, workspace: Workspace, tasks: TaskReader, claims: Claims, decisions: Decisions, lessons: Lessons
+    ) -> None:
+        self._workspace = workspace
+        self._tasks = tasks
+        self._claims = claims
+        self._decisions = decisions
+        self._lessons = lessons
+
+    def apply(self, task: Task, update: Update, caller: Caller) -> Task:
+        """All of it or none. An agent that records progress takes the task, unless it is another's."""
+        update = self._cleaned(update, task)
+        # A wrong number must be refused before the task changes hands.
+        _item_changes(task, update)
+        if caller.agent != DEVELOPER and (task.status not in (REVIEW, DONE) or update.status == RUNNING):
+            self._claims._take(task, caller)
+        with self._workspace.log.batch():
+            task = self._tasks.get(task.id)
+            body = _item_changes(task, update) | self._remembered(task, update, caller)
+            body |= {"next": update.next, "status": update.status}
+            self.append(task, {name: value for name, value in body.items() if value}, caller)
+        if task.agent and update.status in (REVIEW, DONE):
+            self._claims._close_if_idle(task.agent.session_id, FINISHED, "It finished the task.")
+        return self._tasks.get(task.id)
+
+    def append(self, task: Task, body: dict[str, Any], caller: Caller) -> None:
+        self._workspace.log.append(task.id, UPDATED, task.project, caller.actor, body)
+
+    def _cleaned(self, update: Update, task: Task) -> Update:
+        """As it will be stored, so that it can be compared with what is."""
+        patterns, lists = self._workspace.projects.redact_patterns(task.project), {}
+        for name in (field.name for field in fields(update) if field.name not in ("next", "status")):
+            if len(items := distinct(getattr(update, name), name)) > MAX_ITEMS:
+                raise UsageError(f"One update takes {MAX_ITEMS} items of {name} at most. Send the rest in another.")
+            lists[name] = [text for item in items if (text := clean(item, "", patterns))]
+        status = one_of(update.status, SETTABLE, "status") if update.status.strip() else ""
+        cleaned = replace(update, **lists, next=clean(update.next, "", patterns), status=status)
+        if not any(vars(cleaned).values()):
+            raise UsageError("There is nothing to record. Give done, todo, next, a decision, a failure or a status.")
+        return cleaned
+
+    def _remembered(self, task: Task, update: Update, caller: Caller) -> dict[str, list[str]]:
+        known = set(map(wording, task.decisions))
+        new = [text for text in update.decisions if wording(text) not in known]
+        failed = [text for text in update.failures if as_known(text, task.failures) not in task.failures]
+        return {
+            "decision_ids": [self._decisions.log(text, agent=caller.actor.name).id for text in new],
+            "failure_ids": [self._lessons.learn("failure", text, context=f"task {task.id}").id for text in failed],
+        }
+
+
+def _item_changes(task: Task, update: Update) -> dict[str, Any]:
+    """Numbers mean the items as they were listed before this update."""
+    remaining, known = task.remaining, [*task.remaining, *task.completed]
+    if len(set(remaining) | set(update.todo)) > MAX_TASK_ITEMS:
+        raise UsageError(f"A task holds {MAX_TASK_ITEMS} remaining items at most. Split it.")
+    positions = {text: position_of(text, remaining, "remaining item") for text in update.done}
+    return {
+        "done": [as_known(text, known) if at is None else remaining[at] for text, at in positions.items()],
+        "drop": [remaining[existing_position(text, remaining, "remaining item")] for text in update.drop],
+        "todo": [as_known(text, known) for text in update.todo],
+        "fixed": [task.failure_ids[existing_position(text, task.failures, "failure")] for text in update.fixed],
+        "blockers": [as_known(text, task.blockers) for text in update.blockers],
+        "unblock": [task.blockers[existing_position(text, task.blockers, "blocker")] for text in update.unblock],
+    }

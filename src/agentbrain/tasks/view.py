@@ -1,0 +1,31 @@
+"""The tables that index tasks and checkpoints, kept in step with the log."""
+
+from collections.abc import Sequence
+
+from agentbrain.base import clock
+from agentbrain.store.database import Database
+from agentbrain.store.log import TOMBSTONE, Event
+from agentbrain.tasks.entries import CHECKPOINT, HANDOFF
+from agentbrain.tasks.folding import fold_task
+
+
+class TaskView:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
+        if task := fold_task(events):
+            agent, owner = (task.agent.id, task.agent.session_id * task.is_owned) if task.agent else ("", "")
+            times = map(clock.from_iso, (task.created_at, task.updated_at))
+            row = (stream, task.project, task.status, agent, owner, task.worker or "", *times)
+            self._database.run("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        for event in events[:1]:
+            if event.type in (CHECKPOINT, HANDOFF) and event.body.get("unit"):
+                sql = "INSERT OR IGNORE INTO checkpoints VALUES (?, ?, ?)"
+                self._database.run(sql, (stream, event.body["unit"], event.time))
+            elif event.type == TOMBSTONE:
+                for table in ("tasks", "checkpoints"):
+                    self._database.run(f"DELETE FROM {table} WHERE id = ?", (stream,))
+
+    def clear(self) -> None:
+        self._database.run("DELETE FROM tasks; DELETE FROM checkpoints")
