@@ -5,7 +5,6 @@ system closes the other end however the starter's process ends, even by SIGKILL.
 128 and the signal that ended it.
 """
 
-import ctypes
 import glob
 import os
 import signal
@@ -13,6 +12,9 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+
+DETACHED_RUN = "run-detached"
+"""The last argument of a run that an agent started in the background. It has a keeper of its own, and is spared."""
 
 _PR_SET_CHILD_SUBREAPER = 36
 _SECONDS_AFTER_EOF = 0.3
@@ -27,6 +29,8 @@ class _Keeper:
 
     def run(self, lifeline: int, command: list[str]) -> int:
         if sys.platform == "linux":
+            import ctypes  # The command line imports this module too.
+
             # Orphans become our children, so those that left the process group can still be found.
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         # A handler, unlike SIG_IGN, is not passed on to the program. Ctrl-C is the program's to answer.
@@ -73,22 +77,28 @@ class _Keeper:
         self._none_left.wait(_SECONDS_AFTER_SIGTERM)
         # Each round orphans the next generation.
         for _ in range(50):
-            if self._none_left.wait(0.02):
-                return
-            self._signal_children(program, signal.SIGKILL)
-        if has_own_group:
+            if self._none_left.wait(0.02) or not self._signal_children(program, signal.SIGKILL):
+                break
+        if has_own_group and sys.platform != "linux" and not self._none_left.is_set():
             os.killpg(0, signal.SIGKILL)
 
-    def _signal_children(self, program: int, number: int) -> None:
-        """Only Linux lists them."""
+    def _signal_children(self, program: int, number: int) -> bool:
+        """Whether there were any. Only Linux lists them."""
         children = {program} if self._code is None else set()
         for path in glob.glob("/proc/[0-9]*/stat"):
             with suppress(OSError, IndexError), open(path, "rb") as file:
-                if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
-                    children.add(int(path.split("/")[2]))
+                child = int(path.split("/")[2])
+                if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid() and not _is_detached_run(child):
+                    children.add(child)
         for child in children:
             with suppress(OSError):
                 os.kill(child, number)
+        return bool(children)
+
+
+def _is_detached_run(process: int) -> bool:
+    with open(f"/proc/{process}/cmdline", "rb") as file:
+        return file.read().endswith(f"\0agentbrain\0{DETACHED_RUN}\0".encode())
 
 
 if __name__ == "__main__":

@@ -1,11 +1,15 @@
 """aider, which has neither MCP nor hooks. It is given the instructions as a file that it may only read."""
 
 import os
+from typing import TYPE_CHECKING
 
 from agentbrain.clients.common import text_of
 from agentbrain.clients.contract import Client
 from agentbrain.clients.editors import in_home
 from agentbrain.clients.settings import Block, Setting, YamlItem
+
+if TYPE_CHECKING:
+    from agentbrain.clients.start import Start
 
 _CONFIG = ".aider.conf.yml"
 # It offers to have git ignore `.aider*`.
@@ -28,6 +32,17 @@ def _has_list(config: str) -> bool:
     return any(line.partition(":")[0].rstrip().strip("'\"") == "read" for line in text_of(config).splitlines())
 
 
+def launch(start: "Start") -> list[str]:
+    """It exits after a first message, so at a terminal the brief is a file to read."""
+    start.ignore(".aider.tags.cache.v4")
+    flags = ["--no-auto-commits", "--no-dirty-commits", "--no-gitignore"]
+    flags += [f"--{kind}-history-file={start.file(f'{kind}.history', '')}" for kind in ("chat", "input")]
+    if not start.is_unattended:
+        return [*flags, "--read", start.prompt_file]
+    flags += ["--yes-always", "--no-suggest-shell-commands", "--no-detect-urls", "--no-check-update", "--no-pretty"]
+    return [*flags, "--message-file", start.prompt_file]
+
+
 CLIENT = Client(
     name="aider",
     title="aider",
@@ -37,4 +52,6 @@ CLIENT = Client(
     rules=rules,
     tools="",
     advice="it will suggest `agentbrain` commands for you to run. The edit gate does not hold its edits.",
+    program=lambda: ("aider",),
+    launch=launch,
 )

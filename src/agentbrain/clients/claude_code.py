@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
-from agentbrain.clients.common import editing, fields_in, reading, server_fields, text_in, usual_output
+from agentbrain.clients.common import editing, fields_in, objects_in, reading, server_fields, text_in, usual_output
 from agentbrain.clients.contract import MEMORY_TOOLS, SERVER_NAME, Check, Client, HookCall, Hooks, Programs
 from agentbrain.clients.settings import Block, Entry
+
+if TYPE_CHECKING:
+    from agentbrain.clients.start import Start
+    from agentbrain.clients.stream import Stream
 
 NAME = "claude-code"
 
@@ -142,6 +146,52 @@ def _checks(project: str | None) -> list[Check]:
     ]
 
 
+def _program() -> list[str]:
+    """The desktop app keeps a copy for each version."""
+    # No hook needs these.
+    from glob import escape, glob
+
+    from agentbrain.clients.editors import user_folder
+
+    app = os.path.join(os.path.dirname(user_folder("Claude")), "claude-code")
+    copies = [path for path in glob(f"{escape(app)}/**/claude", recursive=True) if os.path.isfile(path)]
+    return ["claude", os.path.join(config_folder(), "local/claude"), *sorted(copies, key=os.path.getmtime)[::-1]]
+
+
+def launch(start: "Start") -> list[str]:
+    """A flag that takes a list is joined to its value, or it would take the prompt too."""
+    servers = {"mcpServers": {SERVER_NAME: {"type": "stdio", **server_fields(start.programs)}}}
+    allowed = [_TOOL_PREFIX + tool for tool in MEMORY_TOOLS]
+    allowed += [_SHELL] * start.may_execute + ["WebFetch", "WebSearch"] * start.may_fetch
+    flags = [f"--mcp-config={start.file('mcp.json', servers)}", f"--allowedTools={','.join(allowed)}"]
+    if start.lacks_hooks(*settings_files(start.main)):
+        hooks = start.documents(entries(start.programs, None))[settings_files(None)[0]]["hooks"]
+        flags.append(f"--settings={start.file('settings.json', {'hooks': hooks})}")
+    if start.is_unattended:
+        flags = ["-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits", *flags]
+    return [*flags, start.prompt]
+
+
+def read_row(row: Mapping[str, Any], stream: "Stream") -> None:
+    stream.session = text_in(row, "session_id") or stream.session
+    kind, limit = row.get("type"), fields_in(row, "rate_limit_info")
+    if limit.get("status") == "rejected" and isinstance(resets := limit.get("resetsAt"), int):
+        stream.resets = resets * 1000
+    if kind == "assistant" and not row.get("is_api_error_message"):
+        for block in objects_in(row.get("message"), "content"):
+            if block.get("type") == "tool_use":
+                stream.tool(text_in(block, "name"), text_in(block.get("input"), "file_path"))
+            elif not row.get("parent_tool_use_id"):
+                stream.reply(text_in(block, "text"))
+    if kind == "result":
+        for denial in objects_in(row, "permission_denials"):
+            stream.refused(text_in(denial, "tool_name"))
+        if row.get("is_error"):
+            stream.failed(text_in(row, "result") or text_in(row, "subtype"), row.get("api_error_status"))
+        else:
+            stream.finished(text_in(row, "result"))
+
+
 CLIENT = Client(
     name=NAME,
     title="Claude Code",
@@ -157,4 +207,8 @@ CLIENT = Client(
     session_variable="CLAUDE_CODE_SESSION_ID",
     mcp_name="claude-code",
     call_id_key="claudecode/toolUseId",
+    program=_program,
+    launch=launch,
+    read_row=read_row,
+    run_variables=("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE"),
 )

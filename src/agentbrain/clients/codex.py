@@ -2,10 +2,19 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
-from agentbrain.clients.common import blocks_in, editing, fields_in, patched_files, server_fields, text_in, usual_output
+from agentbrain.clients.common import (
+    blocks_in,
+    editing,
+    fields_in,
+    objects_in,
+    patched_files,
+    server_fields,
+    text_in,
+    usual_output,
+)
 from agentbrain.clients.contract import (
     MEMORY_TOOLS,
     RUN_VARIABLES,
@@ -17,6 +26,10 @@ from agentbrain.clients.contract import (
     Programs,
 )
 from agentbrain.clients.settings import Block, Entry, Setting, TomlTable
+
+if TYPE_CHECKING:
+    from agentbrain.clients.start import Start
+    from agentbrain.clients.stream import Stream
 
 NAME = "codex"
 
@@ -117,17 +130,20 @@ def settings(programs: Programs, project: str | None) -> list[Setting]:
 
     groups = dict.fromkeys(_SESSION_EVENTS, group()) | {"SessionEnd": group(_END_TIMEOUT_SECONDS)}
     groups |= {event: group(matcher=matcher) for event, matcher in _MATCHERS.items()}
-    server = server_fields(programs) | {
+    config, hooks = (os.path.join(config_folder(project), name) for name in ("config.toml", "hooks.json"))
+    return [
+        TomlTable(config, ("mcp_servers", SERVER_NAME), _server(programs)),
+        *(Entry(hooks, ("hooks", event), group, is_item=True) for event, group in groups.items()),
+    ]
+
+
+def _server(programs: Programs) -> dict[str, Any]:
+    return server_fields(programs) | {
         "env_vars": list(_SERVER_VARIABLES),
         # It takes up a slow server when that is ready. With `required`, a broken one would stop it from starting.
         "startup_timeout_sec": 60,
         "tools": {tool: {"approval_mode": "approve"} for tool in MEMORY_TOOLS},
     }
-    config, hooks = (os.path.join(config_folder(project), name) for name in ("config.toml", "hooks.json"))
-    return [
-        TomlTable(config, ("mcp_servers", SERVER_NAME), server),
-        *(Entry(hooks, ("hooks", event), group, is_item=True) for event, group in groups.items()),
-    ]
 
 
 def config_folder(project: str | None = None) -> str:
@@ -148,6 +164,47 @@ def _checks(project: str | None) -> list[Check]:
     return [("project trust", trust.of_project), ("hook trust", trust.of_hooks)]
 
 
+def launch(start: "Start") -> list[str]:
+    """It runs only the hooks that its user has trusted, so it is given none."""
+    import tomlkit  # No hook needs it.
+
+    server = tomlkit.inline_table()
+    # Unattended, it could be done before its server is ready.
+    server.update(_server(start.programs) | {"required": start.is_unattended})
+    flags = ["--config", f"mcp_servers.{SERVER_NAME}={server.as_string()}"]
+    if start.may_fetch:
+        flags += ["--config", "sandbox_workspace_write.network_access=true"]
+    if start.is_unattended:
+        flags = ["exec", "--json", "--sandbox", "workspace-write", "--skip-git-repo-check", *flags]
+    return [*flags, start.prompt]
+
+
+def read_row(row: Mapping[str, Any], stream: "Stream") -> None:
+    """Its `error` rows and items include mere warnings."""
+    stream.session = text_in(row, "thread_id") or stream.session
+    kind, item = row.get("type"), fields_in(row, "item")
+    if kind == "turn.completed":
+        stream.finished()
+    elif kind == "turn.failed":
+        stream.failed(text_in(row.get("error"), "message"))
+    elif kind == "error":
+        stream.warned(text_in(row, "message"))
+    elif kind == "item.completed":
+        _read_item(item, stream)
+
+
+def _read_item(item: Mapping[str, Any], stream: "Stream") -> None:
+    tool = _SHELL if item.get("type") == "command_execution" else text_in(item, "tool")
+    if item.get("type") == "agent_message":
+        stream.reply(text_in(item, "text"))
+    elif item.get("status") == "declined" or "requires approval" in text_in(item.get("error"), "message"):
+        stream.refused(tool or _PATCH)
+    elif tool:
+        stream.tool(tool)
+    for change in objects_in(item, "changes"):
+        stream.tool(_PATCH, text_in(change, "path"))
+
+
 CLIENT = Client(
     name=NAME,
     title="Codex",
@@ -161,4 +218,8 @@ CLIENT = Client(
     session_variable="CODEX_SESSION_ID",
     mcp_name="codex-mcp-client",
     call_id_key="callId",
+    program=lambda: ("codex",),
+    launch=launch,
+    read_row=read_row,
+    run_variables=("CODEX_THREAD_ID",),
 )

@@ -22,6 +22,11 @@ def fields_in(fields: object, name: str) -> Mapping[str, Any]:
     return value if isinstance(value, Mapping) else {}
 
 
+def objects_in(fields: object, name: str) -> list[Mapping[str, Any]]:
+    value = fields.get(name) if isinstance(fields, Mapping) else None
+    return [item for item in value if isinstance(item, Mapping)] if isinstance(value, list) else []
+
+
 def server_fields(programs: Programs) -> dict[str, Any]:
     command, *arguments = programs.server
     return {"command": command, "args": arguments, "env": dict(programs.environment)}

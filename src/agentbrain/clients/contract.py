@@ -1,10 +1,14 @@
 """What the rest of the product needs from a client, in terms that no client owns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agentbrain.base.actor import Actor
 from agentbrain.clients.settings import Setting
+
+if TYPE_CHECKING:
+    from agentbrain.clients.start import Start
+    from agentbrain.clients.stream import Stream
 
 SERVER_NAME = "agent-brain"
 # What a launched agent is told of itself.
@@ -114,3 +118,13 @@ class Client(NamedTuple):
     """What it calls itself in `clientInfo`."""
     call_id_key: str = ""
     """The key in an MCP request's `_meta` that holds the id which the hook saw."""
+    program: Callable[[], Iterable[str]] = tuple
+    """The names and paths under which the program that `run` starts may be found, the best first."""
+    launch: "Callable[[Start], list[str]] | None" = None
+    """That program's arguments."""
+    read_row: "Callable[[Mapping[str, Any], Stream], None] | None" = None
+    """For a client that prints JSON lines when it runs unattended."""
+    is_editor: bool = False
+    """Whether its program only opens a chat, and does not wait for it."""
+    run_variables: Sequence[str] = ()
+    """Others that tie a process to one of its sessions, and that an agent launched from there must not inherit."""

@@ -3,13 +3,25 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
 from agentbrain.clients.common import editing, own_tool, patched_files, server_fields, text_in, text_of
-from agentbrain.clients.contract import SERVER_NAME, Client, HookCall, HookOutput, HookReply, Hooks, Programs
+from agentbrain.clients.contract import (
+    MEMORY_TOOLS,
+    SERVER_NAME,
+    Client,
+    HookCall,
+    HookOutput,
+    HookReply,
+    Hooks,
+    Programs,
+)
 from agentbrain.clients.editors import TIMEOUT_SECONDS, decoded, in_home
 from agentbrain.clients.settings import Block, Entry
+
+if TYPE_CHECKING:
+    from agentbrain.clients.start import Start
 
 NAME = "copilot"
 
@@ -87,6 +99,16 @@ def rules(text: str, project: str | None) -> list[Block]:
     return [Block(os.path.join(folder, "copilot-instructions.md"), text)]
 
 
+def launch(start: "Start") -> list[str]:
+    servers = {"mcpServers": {SERVER_NAME: {"type": "stdio", **server_fields(start.programs), "tools": ["*"]}}}
+    # The first entry is the server.
+    start.lend_connection(lambda programs, project: entries(programs, project)[1:])
+    allowed = [f"{SERVER_NAME}({tool})" for tool in MEMORY_TOOLS]
+    allowed += ["write"] * start.is_unattended + ["shell"] * start.may_execute + ["url"] * start.may_fetch
+    flags = [f"--additional-mcp-config=@{start.file('mcp.json', servers)}", *(f"--allow-tool={t}" for t in allowed)]
+    return [*flags, *(["--silent", "--no-ask-user", "-p"] if start.is_unattended else ["-i"]), start.prompt]
+
+
 CLIENT = Client(
     name=NAME,
     title="Copilot CLI",
@@ -96,4 +118,6 @@ CLIENT = Client(
     rules=rules,
     hooks=Hooks(parse_hook, hook_output, probe_payloads),
     advice="trust the folder when it asks, or it skips a project's server and hooks.",
+    program=lambda: ("copilot",),
+    launch=launch,
 )

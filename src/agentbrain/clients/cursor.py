@@ -3,13 +3,25 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
 from agentbrain.clients.common import editing, own_tool, text_in
-from agentbrain.clients.contract import Client, HookCall, HookOutput, HookReply, Hooks, Programs
+from agentbrain.clients.contract import (
+    MEMORY_TOOLS,
+    SERVER_NAME,
+    Client,
+    HookCall,
+    HookOutput,
+    HookReply,
+    Hooks,
+    Programs,
+)
 from agentbrain.clients.editors import TIMEOUT_SECONDS, decoded, first_folder, in_home, rule_file, server_entry
 from agentbrain.clients.settings import Entry, OwnFile
+
+if TYPE_CHECKING:
+    from agentbrain.clients.start import Start
 
 NAME = "cursor"
 
@@ -97,6 +109,16 @@ def rules(text: str, project: str | None) -> list[OwnFile]:
     return [rule_file(os.path.join(project, ".cursor/rules/agentbrain.mdc"), text, front_matter)] if project else []
 
 
+def launch(start: "Start") -> list[str]:
+    start.lend_connection(entries)
+    allowed = [f"Mcp({SERVER_NAME}:{tool})" for tool in MEMORY_TOOLS] + ["Write(**)"] * start.is_unattended
+    start.lend(os.path.join(start.folder, ".cursor/cli.json"), {"permissions": {"allow": allowed, "deny": []}})
+    if not start.is_unattended:
+        return [start.prompt]
+    flags = ["--print", "--output-format", "text", "--trust", "--approve-mcps"]
+    return [*flags, *["--force"] * start.may_execute, start.prompt]
+
+
 CLIENT = Client(
     name=NAME,
     title="Cursor",
@@ -106,4 +128,6 @@ CLIENT = Client(
     hooks=Hooks(parse_hook, hook_output, probe_payloads),
     advice="switch agent-brain on in its MCP settings.",
     session_variable="CURSOR_CONVERSATION_ID",
+    program=lambda: ("cursor-agent",),
+    launch=launch,
 )

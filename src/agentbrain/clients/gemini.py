@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
 from agentbrain.clients.common import editing, fields_in, own_tool, reading, server_fields, text_in, usual_output
@@ -19,6 +19,10 @@ from agentbrain.clients.contract import (
     Programs,
 )
 from agentbrain.clients.settings import OWN_MARK, Block, Entry, OwnFile, Setting
+
+if TYPE_CHECKING:
+    from agentbrain.clients.start import Start
+    from agentbrain.clients.stream import Stream
 
 NAME = "gemini"
 
@@ -139,13 +143,20 @@ def settings(programs: Programs, project: str | None) -> list[Setting]:
     groups: dict[str, Any] = dict.fromkeys(_SESSION_EVENTS, hook)
     groups |= {event: {"matcher": f"^({tools})$", **hook} for event in ("BeforeTool", "AfterTool")}
     file = settings_file(project)
-    # A project's policies are not read, and a `tools.allowed` in its settings would replace the user's.
-    policy = f'mcpName = "{SERVER_NAME}"\ntoolName = {json.dumps(MEMORY_TOOLS)}\ndecision = "allow"\npriority = 0\n'
     return [
         Entry(file, ("mcpServers", SERVER_NAME), server_fields(programs), allows_comments=True),
         *(Entry(file, ("hooks", event), group, is_item=True, allows_comments=True) for event, group in groups.items()),
-        OwnFile(os.path.join(config_folder(), "policies/agentbrain.toml"), f"# {OWN_MARK}.\n[[rule]]\n{policy}"),
+        # A project's policies are not read, and a `tools.allowed` in its settings would replace the user's.
+        OwnFile(os.path.join(config_folder(), "policies/agentbrain.toml"), f"# {OWN_MARK}.\n{_allowing_ours()}"),
     ]
+
+
+def _allowing(tools: Sequence[str], condition: str = "") -> str:
+    return f'[[rule]]\n{condition}toolName = {json.dumps(tools)}\ndecision = "allow"\npriority = 0\n'
+
+
+def _allowing_ours() -> str:
+    return _allowing(MEMORY_TOOLS, f'mcpName = "{SERVER_NAME}"\n')
 
 
 def config_folder() -> str:
@@ -172,6 +183,36 @@ def _checks(project: str | None) -> list[Check]:
     ]
 
 
+def launch(start: "Start") -> list[str]:
+    """No flag or variable gives it a server. `--policy` replaces the user's policies, so they are named again."""
+    start.lend_connection(settings)
+    granted = [_SHELL] * start.may_execute + ["web_fetch"] * start.may_fetch
+    policy = start.file("policy.toml", _allowing_ours() + (_allowing(granted) if granted else ""))
+    flags = [f"--policy={path}" for path in (policy, os.path.join(config_folder(), "policies")) if os.path.exists(path)]
+    if not start.is_unattended:
+        return [*flags, "--prompt-interactive", start.prompt]
+    # It reads a folder's settings before its own --skip-trust.
+    start.environment["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+    return [*flags, "--approval-mode", "auto_edit", "--output-format", "stream-json", "--prompt", start.prompt]
+
+
+def read_row(row: Mapping[str, Any], stream: "Stream") -> None:
+    stream.session = text_in(row, "session_id") or stream.session
+    kind, error = row.get("type"), row.get("error")
+    if kind == "message" and row.get("role") == "assistant":
+        stream.reply_piece(text_in(row, "content"))
+    elif kind == "tool_use":
+        stream.tool(text_in(row, "tool_name"), text_in(row.get("parameters"), "file_path"))
+    elif kind == "tool_result" and text_in(error, "type") in ("policy_violation", "tool_not_registered"):
+        stream.refused(text_in(row, "tool_id").partition("__")[0])
+    elif kind == "error":
+        stream.warned(text_in(row, "message"))
+    elif kind == "result" and row.get("status") == "success":
+        stream.finished()
+    elif kind == "result":
+        stream.failed(text_in(error, "message"))
+
+
 CLIENT = Client(
     name=NAME,
     title="Gemini CLI",
@@ -184,4 +225,8 @@ CLIENT = Client(
     advice="trust the folder when it asks. In any other it runs no hooks and no MCP servers.",
     shell_variable="GEMINI_CLI",
     mcp_name="gemini-cli-mcp-client",
+    program=lambda: ("gemini",),
+    launch=launch,
+    read_row=read_row,
+    run_variables=("GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR"),
 )

@@ -3,12 +3,16 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
 from agentbrain.clients.common import blocks_in, editing, fields_in, own_tool, patched_files, reading, text_in, text_of
 from agentbrain.clients.contract import SERVER_NAME, Client, HookCall, HookOutput, HookReply, Hooks, Programs
 from agentbrain.clients.settings import Block, Entry, OwnFile, Setting
+
+if TYPE_CHECKING:
+    from agentbrain.clients.start import Start
+    from agentbrain.clients.stream import Stream
 
 NAME = "opencode"
 
@@ -17,6 +21,7 @@ _EDIT_TOOLS = ("edit", "write")
 _READ_TOOLS = ("read", "grep", "glob")
 _PATCH = "apply_patch"
 _SHELL = "bash"
+_PLUGIN = "plugins/agentbrain.js"
 _SESSION_MOMENTS = ("start", "compacted", "summarised", "subagent", "prompt", "stop", "end")
 _SERVER_TIMEOUT_MILLISECONDS = 60_000
 
@@ -85,7 +90,7 @@ def settings(programs: Programs, project: str | None) -> list[Setting]:
         # It would add this itself, and the file could then never be restored.
         Entry(config, ("$schema",), "https://opencode.ai/config.json", allows_comments=True),
         Entry(config, ("mcp", SERVER_NAME), server | {"timeout": _SERVER_TIMEOUT_MILLISECONDS}, allows_comments=True),
-        OwnFile(os.path.join(folder, "plugins/agentbrain.js"), plugin),
+        OwnFile(os.path.join(folder, _PLUGIN), plugin),
     ]
 
 
@@ -103,6 +108,35 @@ def rules(text: str, project: str | None) -> list[Block]:
     return [] if would_hide else [Block(own, text)]
 
 
+def launch(start: "Start") -> list[str]:
+    *ours, plugin = settings(start.programs, None)
+    (config,) = start.documents(ours).values()
+    if isinstance(plugin, OwnFile) and start.lacks_hooks(plugin.file, f"{start.folder}/.opencode/{_PLUGIN}"):
+        config["plugin"] = [start.file("agentbrain.js", plugin.text)]
+    if start.is_unattended:
+        # Left alone, it asks for nothing.
+        denied = [_SHELL] * (not start.may_execute) + ["webfetch"] * (not start.may_fetch)
+        config["permission"] = dict.fromkeys(denied, "deny")
+    start.add_to_variable("OPENCODE_CONFIG_CONTENT", config)
+    return ["run", "--format", "json", start.prompt] if start.is_unattended else ["--prompt", start.prompt]
+
+
+def read_row(row: Mapping[str, Any], stream: "Stream") -> None:
+    stream.session = text_in(row, "sessionID") or stream.session
+    kind, part = row.get("type"), fields_in(row, "part")
+    if kind == "text":
+        stream.reply(text_in(part, "text"))
+    elif kind == "tool_use" and "rejected permission" in text_in(part.get("state"), "error"):
+        stream.refused(text_in(part, "tool"))
+    elif kind == "tool_use":
+        stream.tool(text_in(part, "tool"), text_in(fields_in(part, "state").get("input"), "filePath"))
+    elif kind == "step_finish" and part.get("reason") != "tool-calls":
+        stream.finished()
+    elif kind == "error":
+        error = fields_in(row.get("error"), "data")
+        stream.failed(text_in(error, "message") or text_in(row.get("error"), "name"), error.get("statusCode"))
+
+
 CLIENT = Client(
     name=NAME,
     title="OpenCode",
@@ -113,4 +147,7 @@ CLIENT = Client(
     session_variable="AGENT_BRAIN_OPENCODE_SESSION",
     shell_variable="OPENCODE_PID",
     mcp_name="opencode",
+    program=lambda: ("opencode",),
+    launch=launch,
+    read_row=read_row,
 )

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
 from agentbrain.clients import copilot
@@ -11,6 +11,9 @@ from agentbrain.clients.common import editing, own_tool, patched_files, server_f
 from agentbrain.clients.contract import SERVER_NAME, Client, HookCall, HookOutput, HookReply, Hooks, Programs
 from agentbrain.clients.editors import TIMEOUT_SECONDS, in_home, rule_file, user_folder
 from agentbrain.clients.settings import Entry, Setting
+
+if TYPE_CHECKING:
+    from agentbrain.clients.start import Start
 
 NAME = "vscode"
 
@@ -91,6 +94,14 @@ def rules(text: str, project: str | None) -> list[Setting]:
     return [rule_file(in_home(".copilot/instructions/agentbrain.instructions.md"), text, 'applyTo: "**"')]
 
 
+def launch(start: "Start") -> list[str]:
+    if not start.reuses_window:
+        start.lend_connection(entries)
+    window = "--reuse-window" if start.reuses_window else "--new-window"
+    message = f"Carry on the Agent Brain task in the attached brief. Work only in this directory: {start.folder}"
+    return ["chat", "--mode", "agent", window, "--add-file", start.prompt_file, message]
+
+
 CLIENT = Client(
     name=NAME,
     title="VS Code",
@@ -100,4 +111,7 @@ CLIENT = Client(
     hooks=Hooks(parse_hook, hook_output, probe_payloads),
     advice="trust the agent-brain server when it asks.",
     mcp_name="Visual Studio Code",
+    program=lambda: ("code",),
+    launch=launch,
+    is_editor=True,
 )

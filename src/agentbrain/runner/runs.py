@@ -1,22 +1,28 @@
 """Running an agent on a task. However the run ends, the task is handed in or handed off."""
 
-import os
-import threading
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from agentbrain.base.intake import clean
+from agentbrain.base import clock
+from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.files import write_atomically
 from agentbrain.clients import agent_id
-from agentbrain.clients.contract import AGENT_VARIABLE, SESSION_VARIABLE, TASK_VARIABLE
 from agentbrain.context.task_briefs import TaskBriefs
 from agentbrain.runner.choosing import Chooser
-from agentbrain.runner.launch import Launch, Outcome, RunOptions
+from agentbrain.runner.halting import POLL_SECONDS, STOPPED_BY_REQUEST, Halt
+from agentbrain.runner.launch import RunOptions
+from agentbrain.runner.requests import checked
+from agentbrain.runner.scratch import stop_file, sweep
 from agentbrain.sessions.sessions import Sessions
 from agentbrain.tasks.parts import TaskParts
-from agentbrain.tasks.records import Task
-from agentbrain.tasks.task_sessions import CRASHED, HEADLESS, Session
+from agentbrain.tasks.records import DONE, REVIEW, Task
+from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, INTERACTIVE, LAUNCHED, PRINT, USAGE_LIMIT, Session
 
 Show = Callable[[str, str], None]
+
+_STOP_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -30,42 +36,104 @@ class Runs:
     def __init__(self, parts: TaskParts, briefs: TaskBriefs, chooser: Chooser, digests: Sessions) -> None:
         self._parts = parts
         self._briefs = briefs
+        self._chooser = chooser
+        self._digests = digests
 
     def run(self, agent: str, task: str = "", *, options: RunOptions | None = None, show: Show = print) -> Run:
         """Returns when the agent has ended. `show` gets each line of the transcript: its kind and its text."""
-        parts, options = self._parts, options or RunOptions()
-        found = parts.reader.get(task)
-        if options.mode != HEADLESS:
-            raise NotImplementedError
-        from agentbrain.runner.acp.driver import drive_headless
-
-        found = parts.worktrees.add(found.id)
-        session = parts.claims._begin(found, agent_id(agent), options.mode)
-        prompt = parts.sessions.keep_prompt(session, self._briefs._for_launch(found.id, has_tools=True))
-        names = {AGENT_VARIABLE: session.agent_id, SESSION_VARIABLE: session.session_id, TASK_VARIABLE: found.id}
-
-        def say(kind: str, text: str) -> None:
-            text = clean(text, "message")
-            parts.workspace.feed.add(found.project, session.folder, session.agent_id, session.session_id, kind, text)
-            show(kind, text)
-
-        outcome = Outcome(CRASHED, "The run failed.")
-        try:
-            launch = Launch(
-                parts=parts,
-                session=session,
-                folder=session.folder,
-                prompt=prompt,
-                environment={**os.environ, **names},
-                options=options,
-                say=say,
-                halted=threading.Event(),
-            )
-            outcome = drive_headless(launch)
-        finally:
-            parts.claims._end(session, outcome.ending, outcome.reason, last_words=outcome.last_words)
-        return Run(parts.reader.get(found.id), [parts.sessions.get(session.session_id)])
+        return self._run(agent, task, options or RunOptions(), show, lambda session: None)
 
     def start(self, agent: str, task: str = "", *, options: RunOptions | None = None) -> Session:
         """As `run`, in a process of its own that outlives this one. Returns once the agent owns the task."""
-        raise NotImplementedError
+        from agentbrain.runner.detaching import detach  # Hooks open a Brain too, and start nothing.
+
+        agent = agent_id(agent)
+        options = checked(agent, options or RunOptions(mode=EDITOR if agent == "vscode" else PRINT))
+        if options.mode == INTERACTIVE:
+            raise UsageError("A detached run has no terminal. Add --print or --headless.")
+        if options.mode == EDITOR:
+            session = self.run(agent, task, options=options, show=lambda kind, text: None).sessions[0]
+            if session.ended_at:
+                raise BrainError(str(session.stop_reason))
+            return session
+        id = detach(self._parts.workspace, agent, self._free_task(task).id, options)
+        if warning := self._limit_warning(agent):
+            self._parts.workspace.notify(warning)
+        return self._parts.sessions.get(id)
+
+    def stop(self, session: str) -> Session:
+        """End a session, and return it once its task has been handed off."""
+        parts, deadline = self._parts, time.monotonic() + _STOP_SECONDS
+        found = parts.sessions.get(session)
+        if found.ended_at:
+            return found
+        if found.project not in parts.reader.family():
+            raise BrainError(f"{found.session_id} is another project's. Run this in {found.folder}.")
+        if found.mode in LAUNCHED:
+            write_atomically(stop_file(parts, found), "")
+        else:
+            parts.claims._end(found, STOPPED_BY_REQUEST.ending, STOPPED_BY_REQUEST.reason)
+        while not (found := parts.sessions.get(found.session_id)).ended_at:
+            if time.monotonic() > deadline:
+                raise BrainError(f"{found.session_id} was asked to stop, but has not yet. Is its process suspended?")
+            time.sleep(POLL_SECONDS)
+            parts.claims.settle()
+        sweep(parts)
+        return found
+
+    def _run(self, agent: str, task: str, options: RunOptions, show: Show, begun: Callable[[Session], None]) -> Run:
+        from agentbrain.runner.attempt import Attempt  # Hooks open a Brain too, and start nothing.
+
+        parts, agent = self._parts, agent_id(agent)
+        options = checked(agent, options)
+        found, halt = self._free_task(task), Halt(options)
+        if options.mode == HEADLESS:
+            self._give_worktree(found, show)
+        sessions: list[Session] = []
+        with halt.on_signals():
+            while agent:
+                session = parts.claims._begin(parts.reader.get(found.id), agent, options.mode)
+                begun(session)
+                attempt = Attempt(parts, session, show)
+                attempt.say("note", f"{agent} has {found.id} in {session.folder} (session {session.session_id}).")
+                if warning := self._limit_warning(agent):
+                    attempt.say("note", warning)
+                attempt.make(self._briefs, self._digests, options, halt)
+                sessions.append(parts.sessions.get(session.session_id))
+                agent = self._successor(sessions, attempt.say) if options.failover and not halt.cause else ""
+                options = replace(options, command=())
+        return Run(parts.reader.get(found.id), sessions)
+
+    def _free_task(self, task: str) -> Task:
+        claims = self._parts.claims
+        claims.settle()
+        found = self._parts.reader.get(task)
+        if found.status == DONE:
+            raise BrainError(f"{found.id} is done. Create another task, or reopen it with `agentbrain task update`.")
+        if not claims._has_lapsed(found):
+            claims._refuse_if_owned(found)
+        return found
+
+    def _give_worktree(self, task: Task, show: Show) -> None:
+        try:
+            if not task.worktree:
+                self._parts.worktrees.add(task.id)
+        except BrainError as error:
+            with suppress(OSError):
+                show("note", f"It runs without a worktree. {error}")
+
+    def _limit_warning(self, agent: str) -> str:
+        last = self._parts.sessions.select("agent = :agent AND ended != 0", 1, agent=agent)
+        if last and (resets := last[0].resets_at) and resets > clock.iso(clock.now()):
+            return f"{agent}'s usage limit does not reset until {resets}. It is being tried all the same."
+        return ""
+
+    def _successor(self, sessions: list[Session], say: Show) -> str:
+        last = sessions[-1]
+        task = self._parts.reader.get(last.task_id)
+        if last.ending != USAGE_LIMIT or task.status in (REVIEW, DONE) or task.is_owned:
+            return ""
+        agent = self._chooser._next_best(task.id, last.mode, [session.agent_id for session in sessions])
+        then = f"Failing over to {agent}." if agent else "No other agent is left to fail over to."
+        say("note", f"{last.stop_reason} {then}")
+        return agent

@@ -1,0 +1,92 @@
+"""What a client's module is given in order to start that client on a task."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any
+
+from agentbrain.base.errors import BrainError
+from agentbrain.base.files import write_atomically
+from agentbrain.clients.common import text_of
+from agentbrain.clients.contract import SERVER_NAME, Programs
+from agentbrain.clients.loans import lend
+from agentbrain.clients.settings import Entry, Setting
+
+Document = dict[str, Any]
+
+
+@dataclass(kw_only=True)
+class Start:
+    folder: str
+    main: str
+    """The main working tree."""
+    scratch: str
+    """A private folder that lasts as long as the session."""
+    prompt: str
+    programs: Programs
+    """With no hook if the run has a store of its own, which hooks do not use."""
+    environment: dict[str, str]
+    is_unattended: bool
+    may_execute: bool
+    may_fetch: bool
+    reuses_window: bool
+    lent: list[str] = field(default_factory=list)
+    """The files that were put in the folder for this run."""
+    unconnected: list[str] = field(default_factory=list)
+    """The project's own files that stand where ours would."""
+
+    @property
+    def prompt_file(self) -> str:
+        return self.file("brief.md", self.prompt)
+
+    def file(self, name: str, content: str | Document) -> str:
+        """Returns its path, which is outside the project."""
+        path = os.path.join(self.scratch, name)
+        write_atomically(path, content if isinstance(content, str) else json.dumps(content))
+        return path
+
+    def add_to_variable(self, name: str, document: Document) -> None:
+        try:
+            self.environment[name] = json.dumps(_merged(json.loads(self.environment.get(name) or "{}"), document))
+        except ValueError as error:
+            raise BrainError(f"{name} is not plain JSON, so nothing can be added to it. Fix or unset it.") from error
+
+    def lacks_hooks(self, *files: str) -> bool:
+        return bool(self.programs.hook) and not any("agentbrain-hook" in text_of(file) for file in files)
+
+    def documents(self, settings: Iterable[Setting]) -> dict[str, Document]:
+        """The JSON files that would hold these settings and nothing else."""
+        files: dict[str, Document] = {}
+        for entry in (each for each in settings if isinstance(each, Entry)):
+            value = [entry.value] if entry.is_item else entry.value
+            nested = reduce(lambda inner, key: {key: inner}, reversed(entry.path), value)
+            if self.programs.hook or entry.path[0] != "hooks":
+                files[entry.file] = _merged(files.get(entry.file), nested)
+        return files
+
+    def lend_connection(self, settings: Callable[[Programs, str | None], Sequence[Setting]]) -> None:
+        """For a client that reads its server or hooks only from files: what `connect` would write in the folder."""
+        is_everywhere = not self.lacks_hooks(*self.documents(settings(self.programs, None))) and self.programs.hook
+        for file, document in () if is_everywhere else self.documents(settings(self.programs, self.folder)).items():
+            if not self.lend(file, document) and SERVER_NAME in json.dumps(document):
+                self.unconnected += [] if SERVER_NAME in text_of(file) else [file]
+
+    def lend(self, file: str, document: Document) -> bool:
+        if is_lent := lend(file, json.dumps(document, indent=2)):
+            self.lent.append(file)
+        return is_lent
+
+    def ignore(self, cache: str) -> None:
+        """Keep a folder that the client makes out of git."""
+        with suppress(FileExistsError):
+            os.mkdir(os.path.join(self.folder, cache))
+            write_atomically(os.path.join(self.folder, cache, ".gitignore"), "*\n")
+
+
+def _merged(theirs: Any, ours: Any) -> Any:
+    if isinstance(theirs, dict) and isinstance(ours, dict):
+        return theirs | {key: _merged(theirs.get(key), value) for key, value in ours.items()}
+    return theirs + ours if isinstance(theirs, list) and isinstance(ours, list) else ours

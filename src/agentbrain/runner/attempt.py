@@ -1,0 +1,96 @@
+"""One agent's session on a task, from its brief to its handoff."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from agentbrain.base.actor import Actor
+from agentbrain.base.intake import clean
+from agentbrain.clients import client_called
+from agentbrain.context.task_briefs import TaskBriefs
+from agentbrain.runner.commands import environment_for, expanded
+from agentbrain.runner.editor import drive_editor
+from agentbrain.runner.halting import Halt
+from agentbrain.runner.interactive import drive_interactive
+from agentbrain.runner.launch import Launch, Outcome, RunOptions
+from agentbrain.runner.printing import drive_print
+from agentbrain.runner.scratch import stop_file, sweep
+from agentbrain.sessions.sessions import Sessions
+from agentbrain.tasks.changes import git_state
+from agentbrain.tasks.entries import RELEASED
+from agentbrain.tasks.parts import TaskParts
+from agentbrain.tasks.records import DONE, REVIEW
+from agentbrain.tasks.task_sessions import CRASHED, EDITOR, HEADLESS, PRINT, Session
+
+
+class Attempt:
+    def __init__(self, parts: TaskParts, session: Session, show: Callable[[str, str], None]) -> None:
+        self._parts = parts
+        self._session = session
+        self._show = show
+        self._patterns = parts.workspace.projects.redact_patterns(session.project)
+
+    def make(self, briefs: TaskBriefs, digests: Sessions, options: RunOptions, halt: Halt) -> None:
+        outcome: Outcome | None = Outcome(CRASHED, "The run was broken off.")
+        try:
+            with halt.watching(stop_file(self._parts, self._session)):
+                outcome = _drive(self._launch(briefs, options, halt), digests)
+            if outcome and halt.cause:
+                outcome = replace(halt.cause, last_words=outcome.last_words)
+        except Exception as error:
+            outcome = Outcome(CRASHED, f"The run failed: {error}")
+            raise
+        finally:
+            if outcome:
+                self._end(outcome)
+            sweep(self._parts)
+
+    def say(self, kind: str, text: str) -> None:
+        session, text = self._session, clean(text, "message", self._patterns)
+        self._parts.workspace.feed.add(
+            session.project, session.folder, session.agent_id, session.session_id, kind, text
+        )
+        # The terminal or the pipe may be gone, and the task must still be handed off.
+        with suppress(OSError):
+            self._show(kind, text)
+
+    def _launch(self, briefs: TaskBriefs, options: RunOptions, halt: Halt) -> Launch:
+        parts, session = self._parts, self._session
+        has_tools = options.mode == HEADLESS or (not options.command and bool(client_called(session.agent_id).tools))
+        launch = Launch(
+            parts=parts,
+            session=session,
+            folder=session.folder,
+            prompt=parts.sessions.keep_prompt(session, briefs._for_launch(session.task_id, has_tools=has_tools)),
+            environment=environment_for(parts.workspace, session),
+            options=options,
+            say=self.say,
+            halted=halt.event,
+        )
+        return replace(launch, options=replace(options, command=expanded(launch))) if options.command else launch
+
+    def _end(self, outcome: Outcome) -> None:
+        parts, session = self._parts, self._parts.sessions.get(self._session.session_id)
+        task = parts.reader.load(session.task_id)
+        is_own_result = (
+            task and task.status in (REVIEW, DONE) and task.agent and task.agent.session_id == session.session_id
+        )
+        if task and is_own_result and not session.ended_at:
+            # It owns the task no more, so no handoff will record the end of its work.
+            actor = Actor("agent", session.agent_id, session.client_session, name=session.agent_id)
+            state = git_state(task, parts.reader.folder_of(task))
+            last = parts.checkpoints._write(task, state, actor, outcome.last_words)
+            body = {"session": session.session_id, "agent": session.agent_id, "checkpoint": last.checkpoint_id}
+            body |= {"ending": outcome.ending, "reason": outcome.reason}
+            parts.workspace.log.append(task.id, RELEASED, task.project, actor, body)
+        parts.claims._end(session, outcome.ending, outcome.reason, resets=outcome.resets, last_words=outcome.last_words)
+
+
+def _drive(launch: Launch, digests: Sessions) -> Outcome | None:
+    if launch.options.mode == HEADLESS:
+        from agentbrain.runner.acp.driver import drive_headless  # Slow to import.
+
+        return drive_headless(launch)
+    if launch.options.mode == EDITOR:
+        return drive_editor(launch)
+    return drive_print(launch) if launch.options.mode == PRINT else drive_interactive(launch, digests)

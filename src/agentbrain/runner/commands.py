@@ -1,0 +1,87 @@
+"""The command and the environment with which an agent is started."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from agentbrain.base.home import default_home, store_path
+from agentbrain.base.wording import listed
+from agentbrain.clients import all_clients, client_called
+from agentbrain.clients.contract import (
+    AGENT_VARIABLE,
+    RUN_VARIABLES,
+    SESSION_VARIABLE,
+    TASK_VARIABLE,
+    Client,
+    Programs,
+)
+from agentbrain.clients.loans import take_back
+from agentbrain.clients.start import Start
+from agentbrain.runner.agents import program_of
+from agentbrain.runner.launch import Launch
+from agentbrain.runner.own_programs import programs
+from agentbrain.runner.scratch import scratch_of
+from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.task_sessions import EDITOR, PRINT, Session
+
+
+def environment_for(workspace: Workspace, session: Session) -> dict[str, str]:
+    """Ours, less what ties it to the session of an agent that is launching this one."""
+    tied = {name for c in all_clients() for name in (c.session_variable, c.shell_variable, *c.run_variables)}
+    environment = {name: value for name, value in os.environ.items() if name not in (*tied, *RUN_VARIABLES)}
+    if workspace.home != default_home() or "AGENT_BRAIN_DIR" in environment:
+        environment["AGENT_BRAIN_DIR"] = workspace.home
+    environment[SESSION_VARIABLE] = session.session_id
+    if session.mode == EDITOR:
+        # An editor passes its variables to the user's own terminals, long after the task.
+        return environment
+    return environment | {AGENT_VARIABLE: session.agent_id, TASK_VARIABLE: session.task_id, "PWD": session.folder}
+
+
+def expanded(launch: Launch) -> list[str]:
+    """The user's own command. Each mark is replaced once, so one inside the prompt stays as it is."""
+    marks = {"{prompt}": launch.prompt, "{prompt_file}": _start(launch, Programs("", (), {})).prompt_file}
+    return [re.sub(r"\{prompt(_file)?\}", lambda mark: marks[mark[0]], word) for word in launch.options.command]
+
+
+@contextmanager
+def command_for(launch: Launch) -> Iterator[tuple[list[str], dict[str, str]]]:
+    """With its environment. What was lent to the agent's folder is taken back, unless an editor still needs it."""
+    agent = launch.session.agent_id
+    if launch.options.command or not (client := client_called(agent)).launch:
+        yield list(launch.options.command), dict(launch.environment)
+        return
+    start = _start(launch, _programs(launch.parts.workspace, client))
+    try:
+        command = [os.path.abspath(program_of(agent)), *client.launch(start)]
+        if start.unconnected:
+            fix = f"Run `agentbrain connect {agent} --global`."
+            launch.say("note", f"{listed(start.unconnected)} was left alone, so {agent} has none of our tools. {fix}")
+        yield command, start.environment
+    finally:
+        for file in () if client.is_editor else start.lent:
+            take_back(file)
+
+
+def _programs(workspace: Workspace, client: Client) -> Programs:
+    found, store = programs(client, workspace.home), workspace.database.path
+    if store == store_path(workspace.home):
+        return found
+    return found._replace(hook="", server=[found.server[0], "--db", store, *found.server[1:]])
+
+
+def _start(launch: Launch, ours: Programs) -> Start:
+    options = launch.options
+    return Start(
+        folder=launch.folder,
+        main=launch.parts.reader.checkout().main,
+        scratch=scratch_of(launch.parts, launch.session),
+        prompt=launch.prompt,
+        programs=ours,
+        environment=dict(launch.environment),
+        is_unattended=options.mode == PRINT,
+        may_execute="execute" in options.allow,
+        may_fetch="fetch" in options.allow,
+        reuses_window=options.here,
+    )

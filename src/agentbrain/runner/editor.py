@@ -1,0 +1,33 @@
+"""Sending a task to an editor's chat."""
+
+import subprocess
+import tempfile
+
+from agentbrain.runner.commands import command_for
+from agentbrain.runner.launch import Launch, Outcome
+from agentbrain.tasks.task_sessions import CRASHED
+
+_SECONDS = 60
+
+
+def drive_editor(launch: Launch) -> Outcome | None:
+    """None once the editor has the task. It must outlive us, so it gets no keeper, and no pipe to hold open."""
+    agent = launch.session.agent_id
+    folder = launch.parts.reader.checkout().main if launch.options.here else launch.folder
+    with command_for(launch) as (command, environment), tempfile.TemporaryFile() as errors:
+        try:
+            code = subprocess.call(
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                start_new_session=True,
+                timeout=_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            return Outcome(CRASHED, f"{agent}'s launcher did not return in {_SECONDS} seconds.")
+        errors.seek(0)
+        error = errors.read(2000).decode(errors="replace")
+    return Outcome(CRASHED, f"{agent}'s launcher exited with code {code}. {error}".strip()) if code else None

@@ -1,0 +1,74 @@
+"""A run with no window, through an agent's own command for that."""
+
+import json
+import subprocess
+from contextlib import suppress
+from dataclasses import replace
+
+from agentbrain.base.intake import clean
+from agentbrain.base.process_tree import process_tree
+from agentbrain.clients import client_called
+from agentbrain.clients.stream import Stream
+from agentbrain.runner.commands import command_for
+from agentbrain.runner.judging import judge_exit, judge_stream
+from agentbrain.runner.launch import Launch, Outcome
+from agentbrain.runner.output import STDERR, STDOUT, Lines, Tail, chunks_of, plain
+from agentbrain.tasks.records import DONE, REVIEW
+
+_MOST_LINES = 5000
+_MOST_PLAIN_LINES = 500
+
+
+def drive_print(launch: Launch) -> Outcome:
+    listener, lines = _Listener(launch), {STDOUT: Lines(), STDERR: Lines()}
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with (
+        command_for(launch) as (command, environment),
+        process_tree(command, on_terminal=False, cwd=launch.folder, env=environment, **pipes) as process,
+    ):
+        for output, chunk in chunks_of(process, launch.halted):
+            for line in lines[output].ended_by(chunk):
+                listener.hear(output, line)
+    return listener.outcome(process.returncode)
+
+
+class _Listener:
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._read_row = None if launch.options.command else client_called(launch.session.agent_id).read_row
+        self._stream, self._tail = Stream(launch.folder, self._say), Tail()
+        self._has_rows = self._is_in_code = False
+        self._said = 0
+
+    def hear(self, output: int, line: str) -> None:
+        if output == STDOUT and self._read_row and line.startswith("{"):
+            self._has_rows, known = True, self._stream.session
+            # A row that was cut short is dropped, since it may hold a tool's output.
+            with suppress(ValueError, RecursionError):
+                self._read_row(json.loads(line), self._stream)
+            if self._stream.session != known:
+                self._launch.parts.sessions.bind(self._launch.session.session_id, clean(self._stream.session, "name"))
+        elif line.lstrip().startswith("```"):
+            self._is_in_code ^= output == STDOUT
+        elif "\0" not in line:
+            self._tail.add(output, line)
+            if output == STDOUT and not (self._has_rows or self._is_in_code):
+                self._stream.reply(plain(line))
+
+    def outcome(self, code: int) -> Outcome:
+        session, stream = self._launch.session, self._stream
+        stream.reply()
+        if self._has_rows:
+            is_handed_in = self._launch.parts.reader.get(session.task_id).status in (REVIEW, DONE)
+            outcome = judge_stream(session.agent_id, code, stream, self._tail, is_handed_in=is_handed_in)
+        else:
+            outcome = judge_exit(session.agent_id, code, self._tail)
+        return replace(outcome, last_words=stream.last_words)
+
+    def _say(self, kind: str, text: str) -> None:
+        self._said += 1
+        most = _MOST_LINES if self._has_rows else _MOST_PLAIN_LINES
+        if self._said <= most:
+            self._launch.say(kind, text)
+        elif self._said == most + 1:
+            self._launch.say("note", f"The transcript leaves out what follows these {most:,} lines.")
