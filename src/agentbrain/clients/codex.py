@@ -1,5 +1,6 @@
 """Codex."""
 
+import json
 import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -166,17 +167,20 @@ def _checks(project: str | None) -> list[Check]:
 
 def launch(start: "Start") -> list[str]:
     """It runs only the hooks that its user has trusted, so it is given none."""
-    import tomlkit  # No hook needs it.
-
-    server = tomlkit.inline_table()
     # Unattended, it could be done before its server is ready.
-    server.update(_server(start.programs) | {"required": start.is_unattended})
-    flags = ["--config", f"mcp_servers.{SERVER_NAME}={server.as_string()}"]
+    server = _server(start.programs) | {"required": start.is_unattended}
+    flags = ["--config", f"mcp_servers.{SERVER_NAME}={_toml(server)}"]
     if start.may_fetch:
         flags += ["--config", "sandbox_workspace_write.network_access=true"]
     if start.is_unattended:
         flags = ["exec", "--json", "--sandbox", "workspace-write", "--skip-git-repo-check", *flags]
     return [*flags, start.prompt]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_toml(key)} = {_toml(item)}' for key, item in value.items())}}}"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def read_row(row: Mapping[str, Any], stream: "Stream") -> None:
