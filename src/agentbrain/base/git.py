@@ -1,4 +1,4 @@
-"""Every question that we ask git. None of them changes the user's repository."""
+"""Running git, and the questions that we ask it. None of them changes the user's repository."""
 
 import os
 import re
@@ -36,6 +36,14 @@ def branch(folder: str) -> str:
 def tip(folder: str, branch: str) -> str:
     """A branch's commit, or nothing if there is no such branch."""
     return run_git(folder, "rev-parse", "--quiet", "--verify", f"refs/heads/{branch}^{{commit}}", allowed=1).strip()
+
+
+def tree_of(folder: str, commit: str) -> str:
+    return run_git(folder, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}").strip()
+
+
+def parents(folder: str, commit: str) -> list[str]:
+    return run_git(folder, "rev-parse", f"{commit}^@").split()
 
 
 def merge_base(folder: str, one: str, other: str) -> str:
@@ -158,23 +166,28 @@ def _log(folder: str, *arguments: str) -> str:
     return run_git(folder, *plain, "log", "--no-color", "--no-show-signature", "--encoding=UTF-8", *arguments)
 
 
-def run_git(folder: str, *arguments: str, allowed: int = 0, env: Mapping[str, str] = {}) -> str:
+def run_git(
+    folder: str, *arguments: str, allowed: int | tuple[int, ...] = 0, env: Mapping[str, str] = {}, stdin: str = ""
+) -> str:
     # Git's own hooks export these, and they would redirect us to another repository.
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
     try:
         done = subprocess.run(
             ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments],
             capture_output=True,
-            stdin=subprocess.DEVNULL,
+            input=stdin.encode(errors="surrogateescape"),
             env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **env},
-            timeout=120,
+            timeout=600,
+            # Ctrl-C must not stop it halfway through a working tree.
+            start_new_session=True,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise GitError(f"Cannot run git in {folder} ({error}). Check that `git status` works there.") from error
-    if done.returncode not in (0, allowed):
+    if done.returncode not in (0, *(allowed if isinstance(allowed, tuple) else [allowed])):
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise GitError(f"Git failed in {folder} ({cause}). Check that `git status` works there.")
-    return done.stdout.decode(errors="replace")
+    # A path that is given back to git must keep its bytes.
+    return done.stdout.decode(errors="surrogateescape" if "GIT_INDEX_FILE" in env else "replace")
 
 
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")

@@ -1,7 +1,98 @@
 """The `worktree` commands."""
 
+from collections.abc import Iterator
+from typing import Annotated
+
 import typer
+
+from agentbrain.base.camel import camel_json
+from agentbrain.base.wording import count, listed, quote
+from agentbrain.cli.common import Json, TaskId, open_brain, show
+from agentbrain.tasks.merges import Merge
+from agentbrain.tasks.worktrees import Pruned, WorktreeState
+
+_app = typer.Typer(help="Give tasks their own git worktrees, and merge them back.", no_args_is_help=True)
 
 
 def add_to(app: typer.Typer) -> None:
-    pass
+    app.add_typer(_app, name="worktree", rich_help_panel="Tasks")
+
+
+@_app.command()
+def add(task: TaskId = "", as_json: Json = False) -> None:
+    """Give a task its own worktree and branch."""
+    with open_brain() as brain:
+        found = brain.worktrees.add(task)
+        assert found.worktree
+        show(
+            camel_json(found), [f"{found.id} has the branch {found.worktree.branch}, in {found.worktree.path}"], as_json
+        )
+
+
+@_app.command("list")
+def list_(as_json: Json = False) -> None:
+    """List the tasks' worktrees, and what each holds that is not merged."""
+    with open_brain() as brain:
+        states = brain.worktrees.list()
+        show(camel_json(states), list(map(_state_line, states)) or ["No task has a worktree."], as_json)
+
+
+@_app.command()
+def merge(task: TaskId = "", as_json: Json = False) -> None:
+    """Commit a task's work on its branch, merge that, mark the task done and remove its worktree."""
+    with open_brain() as brain:
+        merged = brain.tasks.merge(task)
+        show(camel_json(merged), merge_lines(merged), as_json)
+
+
+@_app.command()
+def remove(
+    task: TaskId = "", force: Annotated[bool, typer.Option("--force", help="Discard uncommitted work.")] = False
+) -> None:
+    """Remove a task's worktree. Its branch stays."""
+    with open_brain() as brain:
+        was = brain.worktrees.remove(task, force=force)
+        unmerged = f", with {count(was.unmerged_commits, 'unmerged commit')}" if was.unmerged_commits else ""
+        print(f"Removed the worktree of {was.task_id}. The branch {was.branch} stays{unmerged}.")
+
+
+@_app.command()
+def prune(
+    branches: Annotated[bool, typer.Option("--branches", help="Delete their merged branches too.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would go, and change nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove the worktrees of done tasks whose work is all merged."""
+    with open_brain() as brain:
+        pruned = brain.worktrees.prune(branches=branches, dry_run=dry_run)
+        show(camel_json(pruned), list(_pruned_lines(pruned, dry_run)) or ["There is nothing to prune."], as_json)
+
+
+def merge_lines(merged: Merge) -> Iterator[str]:
+    task = merged.task
+    assert task.merged
+    if merged.files:
+        where = f"{task.merged.into} as {task.merged.commit[:10]}"
+        yield f"Merged {task.merged.branch} into {where}: {listed(merged.files)}"
+    else:
+        yield f"{task.merged.branch} had nothing new for {task.merged.into}."
+    yield f"{task.id} is done. " + (
+        f"Its worktree stays: {merged.kept_because}" if task.worktree else "Removed its worktree."
+    )
+
+
+def _state_line(state: WorktreeState) -> str:
+    held = [
+        *(["folder missing"] if not state.exists else []),
+        *([count(len(state.uncommitted_files), "uncommitted file")] if state.uncommitted_files else []),
+        *([count(state.unmerged_commits, "unmerged commit")] if state.unmerged_commits else []),
+    ]
+    summary = f"{state.task_id}  {state.status}  {quote(state.objective, 60)}"
+    return f"{summary}\n  {state.branch}  {state.path}  ({', '.join(held) or 'clean'})"
+
+
+def _pruned_lines(pruned: Pruned, dry_run: bool) -> Iterator[str]:
+    verb = "Would remove" if dry_run else "Removed"
+    yield from (f"{verb} the worktree of {id}." for id in pruned.worktrees)
+    yield from (f"{verb} the branch {branch}." for branch in pruned.branches)
+    yield from (f"Kept: {reason}" for reason in pruned.kept)

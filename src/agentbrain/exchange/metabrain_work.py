@@ -40,7 +40,8 @@ class WorkImport:
         if type == VERDICT and hypothesis and not row["contract_id"]:
             # Its experiment is its only record, so that forgetting the lesson takes it too.
             return
-        record = content_id("record", row["id"], row["ts"])
+        # Two files may give the same id and time to checkpoints of different units.
+        record = content_id("record", row["id"], row["ts"], self._units.get(row["contract_id"]))
         id = self._id_for(row["id"], record, type)
         body = {"id": id, "record": record, "content": _json_or_text(row["content"]), "hypothesis": hypothesis}
         if type == UNIT:

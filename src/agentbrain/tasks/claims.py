@@ -69,6 +69,8 @@ class Claims:
     def _begin(self, task: Task, agent: str, mode: str) -> Session:
         """A new session, for an agent about to be launched. If we wait for that agent, it dies with us."""
         name = agent_id(agent)
+        if task.worktree and not os.path.isdir(task.worktree.path):
+            raise BrainError(f"{task.id}'s worktree is gone. `agentbrain worktree add {task.id}` restores it.")
         return self._take(task, Caller(name, self._workspace.actor.called(name), "", None), mode)
 
     def _end(

@@ -86,7 +86,7 @@ def _worktree(task: Task, event: Event) -> Task:
 
 
 def _merged(task: Task, event: Event) -> Task:
-    merged = Merged(event.body["branch"], event.body["commit"], clock.iso(event.time))
+    merged = Merged(event.body["branch"], event.body["commit"], event.body.get("into", ""), clock.iso(event.time))
     return with_status(replace(task, merged=merged), DONE)
 
 

@@ -7,6 +7,7 @@ from agentbrain.memory.reader import Reader
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.checkpoints import Checkpoints
 from agentbrain.tasks.claims import Claims
+from agentbrain.tasks.merges import Merges
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.stalls import Stalls
 from agentbrain.tasks.task_sessions import TaskSessions
@@ -27,5 +28,6 @@ class TaskParts:
         self.stalls = Stalls(workspace, self.reader, self.checkpoints, self.sessions)
         self.claims = Claims(workspace, self.reader, self.sessions, self.checkpoints, self.stalls)
         self.updates = Updates(workspace, self.reader, self.claims, decisions, lessons)
-        self.worktrees = Worktrees(workspace, self.reader)
-        self.tasks = Tasks(workspace, self.reader, self.updates, self.worktrees, experiments)
+        self.worktrees = Worktrees(workspace, self.reader, self.sessions)
+        self.merges = Merges(workspace, self.reader, self.worktrees)
+        self.tasks = Tasks(workspace, self.reader, self.updates, self.worktrees, self.merges, experiments)

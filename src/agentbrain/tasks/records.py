@@ -37,6 +37,7 @@ class Worktree:
 class Merged:
     branch: str
     commit: str
+    into: str
     at: str
 
 

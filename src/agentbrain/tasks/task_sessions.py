@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from agentbrain.base import clock
 from agentbrain.base.errors import NotFoundError
-from agentbrain.base.ids import digest
 from agentbrain.base.intake import clean
+from agentbrain.base.locks import lock_called
 from agentbrain.base.wording import word
 from agentbrain.store.directory import IN_SCOPE
 from agentbrain.store.workspace import Workspace
@@ -126,12 +126,8 @@ class TaskSessions:
         return True
 
     def _try_lock(self, id: str) -> "BaseFileLock | None":
-        from filelock import FileLock  # Slow to import, and needed only while a session lives.
-
-        folder = os.path.join(os.path.dirname(self._database.path), "sessions")
         with suppress(OSError):
-            os.makedirs(folder, mode=0o700, exist_ok=True)
-            lock = FileLock(os.path.join(folder, f"{digest(id)}.lock"), mode=0o600, thread_local=False)
+            lock = lock_called(self._database.path, "session", id)
             lock.acquire(blocking=False)
             return lock
         return None

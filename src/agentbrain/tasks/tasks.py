@@ -8,6 +8,7 @@ from agentbrain.base.intake import at_least_one, one_of, required
 from agentbrain.memory.experiments import Experiments
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.entries import UNIT
+from agentbrain.tasks.merges import Merge, Merges
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import STATUSES, Task
 from agentbrain.tasks.updates import Update, Updates
@@ -18,12 +19,19 @@ Texts = Sequence[str]
 
 class Tasks:
     def __init__(
-        self, workspace: Workspace, reader: TaskReader, updates: Updates, worktrees: Worktrees, experiments: Experiments
+        self,
+        workspace: Workspace,
+        reader: TaskReader,
+        updates: Updates,
+        worktrees: Worktrees,
+        merges: Merges,
+        experiments: Experiments,
     ) -> None:
         self._workspace = workspace
         self._reader = reader
         self._updates = updates
         self._worktrees = worktrees
+        self._merges = merges
         self._experiments = experiments
 
     def create(
@@ -98,6 +106,10 @@ class Tasks:
         items = {"done": done, "drop": drop, "todo": todo, "blockers": blockers, "unblock": unblock}
         update = Update(**items, decisions=decisions, failures=failures, fixed=fixed, next=next, status=status)
         return self._updates.apply(self._reader.get(task, caller), update, caller)
+
+    def merge(self, task: str = "") -> Merge:
+        """Commit what is in a task's worktree, merge its branch, mark it done and remove the worktree."""
+        return self._merges.merge(self._reader.get(task))
 
     def _link_decision(self, id: str) -> None:
         """One that the owner of a task logs while it works is one of that task's."""

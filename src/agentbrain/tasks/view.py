@@ -17,8 +17,8 @@ class TaskView:
         if task := fold_task(events):
             agent, owner = (task.agent.id, task.agent.session_id * task.is_owned) if task.agent else ("", "")
             times = map(clock.from_iso, (task.created_at, task.updated_at))
-            row = (stream, task.project, task.status, agent, owner, task.worker or "", *times)
-            self._database.run("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            row = (stream, task.project, task.status, agent, owner, task.worker or "", bool(task.worktree), *times)
+            self._database.run("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         for event in events[:1]:
             if event.type in (CHECKPOINT, HANDOFF) and event.body.get("unit"):
                 sql = "INSERT OR IGNORE INTO checkpoints VALUES (?, ?, ?)"

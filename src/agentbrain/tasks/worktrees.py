@@ -1,32 +1,184 @@
-"""A git worktree for each task."""
+"""A git worktree for each task. Nothing uncommitted or unmerged is removed without force."""
 
-from agentbrain.base import git
+import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from agentbrain.base import git, git_writes
 from agentbrain.base.errors import BrainError
+from agentbrain.base.locks import lock_called
 from agentbrain.base.marker import ignore_state
+from agentbrain.base.wording import count, listed, word
 from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.changes import git_state
 from agentbrain.tasks.entries import WORKTREE
 from agentbrain.tasks.folding import WORKTREES
 from agentbrain.tasks.reader import TaskReader
-from agentbrain.tasks.records import Task
+from agentbrain.tasks.records import DONE, Task, Worktree
+from agentbrain.tasks.task_sessions import LAUNCHED, TaskSessions
+
+
+@dataclass(frozen=True)
+class WorktreeState:
+    task_id: str
+    objective: str
+    status: str
+    path: str
+    branch: str
+    exists: bool
+    uncommitted_files: list[str]
+    unmerged_commits: int
+
+
+@dataclass(frozen=True)
+class Pruned:
+    worktrees: list[str]
+    """Their tasks' ids."""
+    branches: list[str]
+    kept: list[str]
+    """Why, for each finished task whose worktree stays."""
+
+
+def branch_of(task: str) -> str:
+    return f"agentbrain/{task}"
 
 
 class Worktrees:
-    def __init__(self, workspace: Workspace, tasks: TaskReader) -> None:
+    def __init__(self, workspace: Workspace, tasks: TaskReader, sessions: TaskSessions) -> None:
         self._workspace = workspace
         self._tasks = tasks
+        self._sessions = sessions
 
     def add(self, task: str = "") -> Task:
-        found, checkout = self._tasks.get(task), self._tasks.checkout()
-        if found.worktree:
-            return found
+        """From the main checkout's commit. A task that has had one gets its branch back."""
+        checkout = self._tasks.checkout()
         self._check_possible()
-        ignore_state(checkout)
-        branch, base = f"agentbrain/{found.id}", git.head(checkout.main)
-        git.run_git(checkout.main, "worktree", "add", "-b", branch, f"{WORKTREES}/{found.id}", base)
-        body = {"branch": branch, "base": base, "base_branch": git.branch(checkout.main)}
-        self._workspace.log.append(found.id, WORKTREE, found.project, self._tasks.caller().actor, body)
+        with self._one_at_a_time():
+            found = self._tasks.get(task)
+            if found.worktree and os.path.isdir(found.worktree.path):
+                return found
+            if not found.worktree:
+                self._check_unused(found, "Its files would stay behind. Hand it off first")
+                self._mention_work_left_behind(found)
+            ignore_state(checkout)
+            start, path = git.head(checkout.main), os.path.join(checkout.main, WORKTREES, found.id)
+            had = found.worktree or Worktree(path, branch_of(found.id), start, git.branch(checkout.main))
+            if not os.path.exists(os.path.join(path, ".git")):
+                git_writes.add_worktree(checkout.main, path, had.branch, start)
+            self._record(found, {"branch": had.branch, "base": had.base, "base_branch": had.base_branch})
         return self._tasks.get(found.id)
 
+    def list(self) -> "list[WorktreeState]":
+        self._tasks.checkout()
+        return [self._state(task, task.worktree) for task in self._tasks.select("has_worktree") if task.worktree]
+
+    def remove(self, task: str = "", *, force: bool = False) -> WorktreeState:
+        """Its branch stays, with its commits. Returns what the worktree was."""
+        found = self._tasks.get(task)
+        with self._one_at_a_time():
+            return self._remove(found, force=force)
+
+    def prune(self, *, branches: bool = False, dry_run: bool = False) -> Pruned:
+        """Remove the worktrees of done tasks whose work is all merged and, with `branches`, their branches too."""
+        pruned, main = Pruned([], [], []), self._tasks.checkout().main
+        with self._one_at_a_time():
+            for task in self._tasks.select("has_worktree AND status = :done", done=DONE):
+                try:
+                    self._prune(task, dry_run)
+                    pruned.worktrees.append(task.id)
+                except BrainError as error:
+                    pruned.kept.append(str(error))
+            for id in self._with_branches() if branches else ():
+                task = self._tasks.get(id)
+                if (not task.worktree or id in pruned.worktrees) and not self._unmerged(task, branch_of(id)):
+                    pruned.branches.append(branch_of(id))
+            for branch in () if dry_run else pruned.branches:
+                git_writes.delete_branch(main, branch)
+        return pruned
+
+    def _target(self, task: Task) -> str:
+        """The branch that its work goes into: the one it began from, or if that is gone, the main checkout's."""
+        main = self._tasks.checkout().main
+        began_from = task.worktree.base_branch if task.worktree else task.merged.into if task.merged else ""
+        return began_from if began_from and git.tip(main, began_from) else git.branch(main)
+
+    def _one_at_a_time(self) -> AbstractContextManager[object]:
+        """Git's worktree commands trip over each other, and so would two merges."""
+        return lock_called(self._workspace.database.path, "repository", self._tasks.checkout().main)
+
     def _check_possible(self) -> None:
-        if not git.head(self._tasks.checkout().main):
-            raise BrainError("A worktree needs a commit to start from. Commit first, or pass --no-worktree.")
+        checkout = self._tasks.checkout()
+        if not (checkout.git_dir and git.head(checkout.main)):
+            raise BrainError("A worktree needs a git commit to start from. Commit first, or pass --no-worktree.")
+
+    def _check_unused(self, task: Task, consequence: str) -> None:
+        """Only a session with a process is known to be at work."""
+        own = self._tasks.caller().session
+        for session in self._sessions.live():
+            is_owner = task.is_owned and task.agent and task.agent.session_id == session.session_id
+            is_there = is_owner or (session.mode in LAUNCHED and session.task_id == task.id)
+            if is_there and session.is_held and (session != own or session.mode in LAUNCHED):
+                raise BrainError(
+                    f"{word(session.agent_id)} is still at work on {task.id}. {consequence}: "
+                    f"`agentbrain stop {session.session_id}`."
+                )
+
+    def _remove(self, task: Task, *, force: bool) -> WorktreeState:
+        if not task.worktree:
+            raise BrainError(f"{task.id} has no worktree.")
+        state = self._state(task, task.worktree)
+        if not force:
+            self._check_nothing_is_lost(task, state)
+        git_writes.remove_worktree(self._tasks.checkout().main, state.path, force=force)
+        self._leave(state.path)
+        self._record(task, {"branch": None})
+        return state
+
+    def _prune(self, task: Task, dry_run: bool) -> None:
+        assert task.worktree
+        state = self._state(task, task.worktree)
+        self._check_nothing_is_lost(task, state)
+        if state.unmerged_commits:
+            raise BrainError(f"{task.id} has {count(state.unmerged_commits, 'commit')} not yet merged.")
+        if not dry_run:
+            self._remove(task, force=False)
+
+    def _check_nothing_is_lost(self, task: Task, state: WorktreeState) -> None:
+        self._check_unused(task, "End that session first")
+        forcing = f"`agentbrain worktree remove {task.id} --force` discards"
+        if state.uncommitted_files:
+            raise BrainError(f"{task.id} has uncommitted work in {listed(state.uncommitted_files)}. {forcing} it.")
+        if state.exists and git.count_commits(state.path, "HEAD", "--not", "--branches"):
+            raise BrainError(f"{task.id} has commits that are on no branch. Put them on one, or {forcing} them.")
+
+    def _state(self, task: Task, worktree: Worktree) -> WorktreeState:
+        exists = os.path.exists(os.path.join(worktree.path, ".git"))
+        return WorktreeState(
+            *(task.id, task.objective, task.status, worktree.path, worktree.branch, exists),
+            uncommitted_files=git.uncommitted_files(worktree.path) if exists else [],
+            unmerged_commits=self._unmerged(task, worktree.branch),
+        )
+
+    def _unmerged(self, task: Task, branch: str) -> int:
+        target = f"refs/heads/{name}" if (name := self._target(task)) else "HEAD"
+        return git.count_commits(self._tasks.checkout().main, f"refs/heads/{branch}", f"^{target}")
+
+    def _with_branches(self) -> Sequence[str]:
+        names = git.run_git(self._tasks.checkout().main, "for-each-ref", "--format=%(refname:lstrip=2)").splitlines()
+        return [id for id in self._tasks.ids("status = :done", done=DONE) if branch_of(id) in names]
+
+    def _mention_work_left_behind(self, task: Task) -> None:
+        folder = self._tasks.folder_of(task)
+        if task.agent and git_state(task, folder).dirty:
+            self._workspace.notify(f"The uncommitted changes in {folder} stay there, and are not in the new worktree.")
+
+    def _leave(self, path: str) -> None:
+        """The caller may have been standing in it."""
+        workspace, checkout = self._workspace, self._tasks.checkout()
+        if checkout.root == path:
+            workspace.folder = checkout.main
+            workspace.checkout = checkout._replace(root=checkout.main, git_dir=checkout.common_dir)
+
+    def _record(self, task: Task, body: dict[str, str | None]) -> None:
+        self._workspace.log.append(task.id, WORKTREE, task.project, self._tasks.caller().actor, body)

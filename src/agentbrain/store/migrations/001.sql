@@ -103,6 +103,7 @@ CREATE TABLE tasks (
     agent TEXT NOT NULL,        -- who has it, or had it last
     owner TEXT NOT NULL,        -- the session that has it now
     worker TEXT NOT NULL,       -- whom it was delegated to
+    has_worktree INTEGER NOT NULL,
     created INTEGER NOT NULL,
     updated INTEGER NOT NULL
 ) WITHOUT ROWID;

@@ -1,0 +1,18 @@
+"""Locks between processes. The system frees one when its holder dies."""
+
+import os
+from typing import TYPE_CHECKING
+
+from agentbrain.base.ids import digest
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+def lock_called(store: str, *name: str) -> "BaseFileLock":
+    """It lies beside the store. It is not taken yet."""
+    from filelock import FileLock  # Slow to import, and most commands take no lock.
+
+    folder = os.path.join(os.path.dirname(store), "locks")
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    return FileLock(os.path.join(folder, f"{digest(*name)}.lock"), mode=0o600, thread_local=False)
