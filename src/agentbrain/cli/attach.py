@@ -1,0 +1,64 @@
+"""Watching a launched agent, and writing to it."""
+
+import json
+import sys
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Annotated
+
+import typer
+
+from agentbrain.base import clock
+from agentbrain.base.errors import BrainError
+from agentbrain.cli.common import open_brain
+from agentbrain.runner.attaching import follow
+
+
+def add_to(app: typer.Typer) -> None:
+    app.command(rich_help_panel="Agents")(attach)
+
+
+def attach(
+    session: Annotated[str, typer.Argument(metavar="SESSION", help="A session's id, or its start.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
+) -> None:
+    """Show a session's transcript as it grows. Each line you type is sent to its agent, and Ctrl-C detaches."""
+    with open_brain() as brain:
+        found = brain._parts.sessions.get(session)
+        id, typed = found.session_id, SimpleQueue[str]()
+
+        def send_typed() -> None:
+            while not typed.empty():
+                try:
+                    brain.messages.send(id, typed.get())
+                except BrainError as error:
+                    print(f"Not sent: {error}", file=sys.stderr)
+
+        def show_line(time: str, kind: str, text: str, plain: str) -> None:
+            line = {"time": time, "sessionId": id, "agentId": found.agent_id, "kind": kind, "text": text}
+            print(json.dumps(line) if as_json else plain, flush=True)
+
+        try:
+            if not found.ended_at:
+                print(f"Attached to {id}. Type a line to send it, or Ctrl-C to detach.", file=sys.stderr)
+                threading.Thread(target=_read_lines, args=(typed,), daemon=True).start()
+            for line in follow(brain._parts, id, send_typed):
+                show_line(clock.iso(line.time), line.kind, line.text, transcript_line(line.kind, line.text))
+        except KeyboardInterrupt:
+            print(f"\nDetached. The agent goes on, and `agentbrain stop {id}` ends it.", file=sys.stderr)
+            return
+        ended = brain._parts.sessions.get(id)
+        reason = ended.stop_reason or "Its process was killed."
+        show_line(ended.ended_at or clock.iso(clock.now()), "end", reason, f"{id} has ended. {reason}")
+
+
+def transcript_line(kind: str, text: str) -> str:
+    return f"{kind}: {text}"
+
+
+def _read_lines(typed: SimpleQueue[str]) -> None:
+    """Not through sys.stdin, whose lock a waiting thread would still hold when the process exits."""
+    with suppress(OSError), open(0, encoding="utf-8", errors="replace", closefd=False) as lines:
+        for line in filter(str.strip, lines):
+            typed.put(line)

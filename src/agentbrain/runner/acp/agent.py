@@ -1,0 +1,138 @@
+"""One ACP session with an agent's process."""
+
+import asyncio
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager, suppress
+from typing import TypeVar, cast
+
+import acp
+from acp import schema
+from acp.client.connection import ClientSideConnection
+
+from agentbrain.base.errors import BrainError
+from agentbrain.base.home import store_path
+from agentbrain.base.wording import word
+from agentbrain.clients import all_clients
+from agentbrain.clients.contract import SERVER_NAME
+from agentbrain.runner.acp.client import Client
+from agentbrain.runner.acp.modes import Modes, modes_of, never_asks
+from agentbrain.runner.launch import Launch
+
+SECONDS_TO_ANSWER = 60
+"""For all but a prompt, which takes as long as it takes."""
+POLL_SECONDS = 0.1
+_SECONDS_TO_CANCEL = 2
+_PASSED_ON = ("AGENTBRAIN_", "AGENT_BRAIN_", "HF_HUB_", "HF_HOME", "HOME", "PATH")
+
+Answer = TypeVar("Answer")
+
+# The SDK would print a traceback for each message that it does not know.
+logging.getLogger("acp").addHandler(logging.NullHandler())
+
+
+class Halted(Exception):
+    """The run was told to end."""
+
+
+class Unfit(BrainError):
+    """The agent cannot be run headless. The message follows its name."""
+
+
+class Agent:
+    def __init__(self, launch: Launch, client: Client, connection: ClientSideConnection) -> None:
+        self._launch, self._client, self._connection = launch, client, connection
+        self._session = ""
+        self._modes: Modes | None = None
+
+    async def open(self) -> None:
+        files = schema.FileSystemCapabilities(read_text_file=True, write_text_file=True)
+        hello = self._connection.initialize(acp.PROTOCOL_VERSION, schema.ClientCapabilities(fs=files, terminal=False))
+        if (version := (await self._answer(hello, "initialize")).protocol_version) != acp.PROTOCOL_VERSION:
+            raise Unfit(f"speaks version {version} of ACP, and Agent Brain version {acp.PROTOCOL_VERSION}")
+        opening = self._connection.new_session(self._launch.folder, mcp_servers=[_our_server(self._launch)])
+        session = await self._answer(opening, "session/new")
+        self._session, self._modes = session.session_id, modes_of(session)
+        self._client.mode = self._modes.current if self._modes else ""
+
+    async def turn(self, prompt: str) -> str:
+        """Returns why the agent stopped, in the protocol's word."""
+        if self._modes:
+            await self._make_it_ask(self._modes)
+        try:
+            block = schema.TextContentBlock(type="text", text=prompt)
+            return (await self._answer(self._connection.prompt(self._session, [block]))).stop_reason
+        finally:
+            self._client.end_turn()
+
+    async def _make_it_ask(self, modes: Modes) -> None:
+        """Before every turn, as an agent may change its own mode."""
+        current, wanted = self._client.mode, modes.asking(self._launch.session.agent_id)
+        if wanted not in ("", current):
+            with suppress(acp.RequestError):
+                await self._answer(self._set_mode(modes, wanted), "a change of mode")
+                self._client.mode = wanted
+        if self._client.mode != wanted:
+            if never_asks(current) or wanted:
+                raise Unfit(f"is in mode {word(current)}, and cannot be put in one that asks for permission")
+            self._client.transcript.add("note", f"Mode {word(current)} is unknown. It may act without asking.")
+
+    def _set_mode(self, modes: Modes, mode: str) -> Awaitable[object]:
+        if modes.option:
+            return self._connection.set_config_option(modes.option, self._session, mode)
+        return self._connection.set_session_mode(self._session, mode)
+
+    async def _answer(self, request: Awaitable[Answer], subject: str = "") -> Answer:
+        """A request with a `subject` has a time limit."""
+        answer, loop = asyncio.ensure_future(request), asyncio.get_running_loop()
+        deadline = loop.time() + SECONDS_TO_ANSWER
+        try:
+            while not self._launch.halted.is_set():
+                if (await asyncio.wait([answer], timeout=POLL_SECONDS))[0]:
+                    return answer.result()
+                if subject and loop.time() > deadline:
+                    raise Unfit(f"did not answer {subject} in {SECONDS_TO_ANSWER} seconds. Check that it speaks ACP")
+            with suppress(TimeoutError, ConnectionError):
+                async with asyncio.timeout(_SECONDS_TO_CANCEL if self._session else 0):
+                    await self._connection.cancel(self._session)
+                    await asyncio.wait([answer])
+            raise Halted
+        finally:
+            answer.cancel()
+            await asyncio.gather(answer, return_exceptions=True)
+
+
+@asynccontextmanager
+async def agent_in(process: "subprocess.Popen[bytes]", launch: Launch, client: Client) -> AsyncIterator[Agent]:
+    """The SDK's own way of starting a process would leave that process's children behind."""
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
+    incoming, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), process.stdout)
+    outgoing, flow = await loop.connect_write_pipe(asyncio.streams.FlowControlMixin, process.stdin)
+    connection = acp.connect_to_agent(
+        cast(acp.Client, client), asyncio.StreamWriter(outgoing, flow, None, loop), reader
+    )
+    try:
+        agent = Agent(launch, client, connection)
+        await agent.open()
+        yield agent
+    finally:
+        await connection.close()
+        incoming.close()
+        if not outgoing.is_closing():
+            outgoing.abort()
+
+
+def _our_server(launch: Launch) -> schema.McpServerStdio:
+    """Under the name that `connect` uses, so that a connected agent has one server and not two."""
+    workspace, agent = launch.parts.workspace, launch.session.agent_id
+    tools = next((client.tools for client in all_clients() if client.name == agent), "") or "all"
+    store = os.path.abspath(workspace.database.path)
+    arguments = ["-P", "-m", "agentbrain", "mcp", "--agent", agent, "--tools", tools]
+    arguments += [] if store == store_path(workspace.home) else ["--db", store]
+    variables = {name: value for name, value in launch.environment.items() if name.startswith(_PASSED_ON)}
+    variables["AGENT_BRAIN_DIR"] = workspace.home
+    env = [schema.EnvVariable(name=name, value=value) for name, value in variables.items()]
+    return schema.McpServerStdio(name=SERVER_NAME, command=sys.executable, args=arguments, env=env)

@@ -1,0 +1,123 @@
+"""Our answers to what a headless agent asks and tells."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from acp import RequestError, schema
+
+from agentbrain.runner.acp.calls import Call
+from agentbrain.runner.acp.folder import Refusal, TaskFolder
+from agentbrain.runner.acp.kinds import CHANGING_FILES, allowed_kinds
+from agentbrain.runner.acp.modes import modes_among
+from agentbrain.runner.acp.transcript import Transcript
+from agentbrain.runner.launch import Launch
+
+
+class Client:
+    """The SDK calls its coroutines by name."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.allowed = allowed_kinds(launch.options.allow)
+        self.mode = ""
+        """The one that the agent last said it was in."""
+        self._halted = launch.halted
+        self._folder = TaskFolder(launch.folder)
+        self.transcript = Transcript(launch, self._folder)
+        self._calls: defaultdict[str, Call] = defaultdict(Call)
+        self._refused: set[str] = set()
+        self._written: set[str] = set()
+        """Through us, by calls that have not yet ended."""
+
+    async def session_update(self, update: Any, **_: Any) -> None:
+        match update:
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
+                self.transcript.hear(text, update.message_id)
+            case schema.ToolCallStart() | schema.ToolCallProgress():
+                self._calls[update.tool_call_id].take(update)
+                if update.status in ("completed", "failed"):
+                    self._close(update.tool_call_id, update.status)
+            case schema.CurrentModeUpdate():
+                self.mode = update.current_mode_id
+            case schema.ConfigOptionUpdate() if modes := modes_among(update.config_options):
+                self.mode = modes.current
+
+    async def request_permission(
+        self, tool_call: schema.ToolCallUpdate, options: list[schema.PermissionOption], **_: Any
+    ) -> schema.RequestPermissionResponse:
+        """Never "always": the agent would stop asking, and might keep the answer in its user's settings."""
+        call, ids = self._calls[tool_call.tool_call_id], {each.kind: each.option_id for each in reversed(options)}
+        call.take(tool_call)
+        try:
+            self._check(call)
+            if (chosen := ids.get("allow_once")) is None:
+                raise Refusal("it cannot be allowed just once")
+            self.transcript.add("permission", f"Allowed {self.transcript.label(call)}")
+        except Refusal as refusal:
+            chosen = None if self._halted.is_set() else ids.get("reject_once")
+            self._refused.add(tool_call.tool_call_id)
+            self.transcript.add("permission", f"Refused {self.transcript.label(call)}: {refusal}")
+        if chosen is None:
+            return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
+        return schema.RequestPermissionResponse(outcome=schema.AllowedOutcome(outcome="selected", option_id=chosen))
+
+    async def read_text_file(
+        self, path: str, line: int | None = None, limit: int | None = None, **_: Any
+    ) -> schema.ReadTextFileResponse:
+        # An edit begins with a read.
+        with self._access("edit" if "edit" in self.allowed else "read", "read", path):
+            return schema.ReadTextFileResponse(content=self._folder.read(path, line, limit))
+
+    async def write_text_file(self, path: str, content: str, **_: Any) -> schema.WriteTextFileResponse:
+        with self._access("edit", "write", path):
+            self._folder.write(path, content)
+        self._written.add(name := self._folder.shown(path))
+        self.transcript.add("edit", name)
+        return schema.WriteTextFileResponse()
+
+    async def create_terminal(self, **_: Any) -> None:
+        """Left to itself, the SDK would answer as if there were one."""
+        self.transcript.add("permission", "Refused a terminal: a headless run has none")
+        raise RequestError.method_not_found("terminal/create")
+
+    def end_turn(self) -> None:
+        for id in list(self._calls):
+            self._close(id, "unfinished")
+        self._written.clear()
+        self.transcript.flush()
+
+    def _check(self, call: Call) -> None:
+        if self._halted.is_set():
+            raise Refusal("the run is ending")
+        if call.memory_tool:
+            return
+        if (kind := call.kind or "other") not in self.allowed:
+            raise Refusal(f"--allow does not include {kind}")
+        for path in call.paths:
+            self._folder.checked(path)
+
+    @contextmanager
+    def _access(self, kind: str, verb: str, path: str) -> Iterator[None]:
+        try:
+            self._check(Call(kind))
+            yield
+        except Refusal as refusal:
+            self.transcript.add("permission", message := f"Refused {verb} {self._folder.shown(path)}: {refusal}")
+            raise RequestError(RequestError.invalid_params().code, message) from None
+        except FileNotFoundError:
+            raise RequestError.resource_not_found(path) from None
+        except OSError as error:
+            raise RequestError(RequestError.internal_error().code, f"Cannot {verb} {path}: {error.strerror}") from None
+
+    def _close(self, id: str, status: str) -> None:
+        call = self._calls.pop(id)
+        if id in self._refused and status != "completed":
+            return
+        names = list(map(self._folder.shown, call.paths))
+        if status == "completed" and names and call.kind in CHANGING_FILES:
+            for name in (name for name in names if name not in self._written):
+                self.transcript.add("edit", name)
+            self._written -= set(names)
+        elif call.kind or call.title:
+            self.transcript.add("tool", self.transcript.label(call) + ("" if status == "completed" else f" ({status})"))

@@ -1,0 +1,48 @@
+"""Finding the session mode in which an agent asks before it acts. ACP gives modes no meaning, so names must do."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from acp import schema
+
+_ASKING = ("default", "read-only", "ask", "manual", "normal")
+# Their other modes cannot edit, or do not ask.
+_OWN_ASKING = {
+    "opencode": "build",
+    "cursor": "agent",
+    "copilot": "https://agentclientprotocol.com/protocol/session-modes#agent",
+}
+_UNASKING = re.compile("(?i)auto|yolo|bypass|accept|full|danger|skip|dont.?ask|allow|trust|write")
+
+
+class Modes(NamedTuple):
+    current: str
+    available: list[str]
+    option: str = ""
+    """The id of the config option that sets the mode, for an agent that has it so."""
+
+    def asking(self, agent: str) -> str:
+        """Empty if none is known to ask."""
+        known = (_OWN_ASKING.get(agent), *_ASKING)
+        return next((mode for mode in known if mode and mode in (self.current, *self.available)), "")
+
+
+def never_asks(mode: str) -> bool:
+    return bool(_UNASKING.search(mode))
+
+
+def modes_of(session: schema.NewSessionResponse) -> Modes | None:
+    if session.modes:
+        return Modes(session.modes.current_mode_id, [mode.id for mode in session.modes.available_modes])
+    return modes_among(session.config_options or ())
+
+
+def modes_among(options: Sequence[object]) -> Modes | None:
+    for option in options:
+        if isinstance(option, schema.SessionConfigOptionSelect) and "mode" in (option.category, option.id):
+            groups = [
+                each.options if isinstance(each, schema.SessionConfigSelectGroup) else [each] for each in option.options
+            ]
+            return Modes(option.current_value, [each.value for group in groups for each in group], option.id)
+    return None

@@ -1,0 +1,45 @@
+"""What a headless run keeps of the agent's doings: whole replies, and tool calls without what files hold."""
+
+from agentbrain.base.budget import clip
+from agentbrain.base.intake import clean
+from agentbrain.runner.acp.calls import Call
+from agentbrain.runner.acp.folder import TaskFolder
+from agentbrain.runner.acp.kinds import CHANGING_FILES
+from agentbrain.runner.launch import Launch
+from agentbrain.sessions.commands import command_line
+
+_LABEL_CHARS = 200
+
+
+class Transcript:
+    def __init__(self, launch: Launch, folder: TaskFolder) -> None:
+        self._say, self._folder = launch.say, folder
+        self._patterns = launch.parts.workspace.projects.redact_patterns(launch.session.project)
+        self._chunks: list[str] = []
+        self._message: str | None = None
+        self.last_reply = ""
+
+    def hear(self, chunk: str, message: str | None) -> None:
+        """Chunks wait for the end of their message, since half a secret would pass for none."""
+        if message != self._message:
+            self.flush()
+        self._message = message
+        self._chunks.append(chunk)
+
+    def flush(self) -> None:
+        reply, self._chunks = "".join(self._chunks).strip(), []
+        if reply:
+            self.last_reply = reply
+            self._say("reply", reply)
+
+    def add(self, kind: str, text: str) -> None:
+        self.flush()
+        self._say(kind, text)
+
+    def label(self, call: Call) -> str:
+        """An edit's title may quote the file, and a command what it writes to one."""
+        if call.memory_tool:
+            return call.memory_tool
+        paths = ", ".join(map(self._folder.shown, call.paths))
+        subject = paths if paths and call.kind in (*CHANGING_FILES, "read") else command_line(call.title)
+        return clip(clean(f"{call.kind or 'other'} {subject}", "", self._patterns), _LABEL_CHARS, "…")

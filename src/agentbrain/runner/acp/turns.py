@@ -1,0 +1,99 @@
+"""What a headless agent is told next, and when its run is over."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from agentbrain.base.wording import count
+from agentbrain.runner.acp.agent import POLL_SECONDS, Agent, Halted
+from agentbrain.runner.launch import Launch, Outcome
+from agentbrain.tasks.changes import git_state
+from agentbrain.tasks.messages import Messages
+from agentbrain.tasks.records import BLOCKED, DONE, FAILED, REVIEW, Task
+from agentbrain.tasks.task_sessions import CRASHED, FINISHED, HANDED_OVER, INTERRUPTED
+
+_CONTINUE = "continue"
+# Two agents that answer each other's messages would never stop.
+_MAX_MESSAGE_TURNS = 50
+_FINAL_STOPS = {"refusal": (CRASHED, "refused to go on"), "cancelled": (INTERRUPTED, "cancelled its own turn")}
+_CUT_SHORT = {"max_tokens": " It ran out of tokens.", "max_turn_requests": " It ran out of model requests."}
+
+
+class Turns:
+    def __init__(self, launch: Launch, agent: Agent, is_alive: Callable[[], bool]) -> None:
+        self._launch, self._agent, self._is_alive = launch, agent, is_alive
+        self._session = launch.session
+        self._messages = Messages(launch.parts)
+        self._message_turns = 0
+
+    async def run(self, prompt: str) -> Outcome:
+        """A turn that a message begins does not count towards `max_turns`."""
+        turns = 1
+        while True:
+            before = self._progress()
+            if (stop := await self._agent.turn(prompt)) in _FINAL_STOPS:
+                ending, words = _FINAL_STOPS[stop]
+                return Outcome(ending, f"{self._session.agent_id} {words}.")
+            outcome = self._settled() or self._spent(turns, self._progress() != before, stop)
+            if message := await self._message(self._launch.options.linger * 60 if outcome else 0):
+                prompt = message
+            elif outcome:
+                return self._settled() or outcome
+            else:
+                prompt, turns = _CONTINUE, turns + 1
+            self._launch.say("prompt", prompt)
+
+    def _settled(self) -> Outcome | None:
+        task, name = self._task(), self._session.agent_id
+        if task.status in (REVIEW, DONE):
+            return Outcome(FINISHED, f"{name} finished the task.")
+        if not self._owns(task):
+            return Outcome(HANDED_OVER, "The task was handed off.")
+        if task.status in (BLOCKED, FAILED):
+            return Outcome(HANDED_OVER, f"The task is marked {task.status}.")
+        return None
+
+    def _spent(self, turns: int, has_progressed: bool, stop: str) -> Outcome | None:
+        name, why = self._session.agent_id, _CUT_SHORT.get(stop, "")
+        if not has_progressed:
+            return Outcome(HANDED_OVER, f"{name} made no progress in its last turn.{why}")
+        if turns >= self._launch.options.max_turns:
+            return Outcome(HANDED_OVER, f"{name} used its {count(turns, 'turn')} (--max-turns) without finishing.{why}")
+        return None
+
+    async def _message(self, seconds: float) -> str:
+        """Empty if none comes in time, or once the task is another's business."""
+        deadline = time.monotonic() + seconds
+        if seconds:
+            self._launch.say("note", f"Waiting {seconds / 60:g} min for a message.")
+        while self._message_turns < _MAX_MESSAGE_TURNS and self._is_alive() and self._may_go_on(self._task()):
+            if self._launch.halted.is_set():
+                raise Halted
+            if message := self._messages._take(self._session.agent_id, self._session.session_id):
+                self._message_turns += 1
+                return message
+            if time.monotonic() >= deadline:
+                break
+            await asyncio.sleep(3 * POLL_SECONDS)
+        return ""
+
+    def _task(self) -> Task:
+        return self._launch.parts.reader.get(self._session.task_id)
+
+    def _owns(self, task: Task) -> bool:
+        return task.is_owned and task.agent is not None and task.agent.session_id == self._session.session_id
+
+    def _may_go_on(self, task: Task) -> bool:
+        return self._owns(task) or (task.status in (REVIEW, DONE) and not task.merged)
+
+    def _progress(self) -> list[object]:
+        """Differs once progress has been recorded or a file has changed."""
+        task, folder = self._task(), self._launch.folder
+        state = git_state(task, folder)
+        marks: list[object] = [task.progress_at, state]
+        for name in state.changed_files:
+            with suppress(OSError):
+                marks.append(os.lstat(os.path.join(folder, name)).st_mtime_ns)
+        return marks

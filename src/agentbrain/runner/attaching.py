@@ -1,0 +1,26 @@
+"""Following a session's transcript from another process."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from agentbrain.store.feed import FeedLine
+from agentbrain.tasks.parts import TaskParts
+
+_POLL_SECONDS = 0.2
+
+
+def follow(parts: TaskParts, session: str, meanwhile: Callable[[], None]) -> Iterator[FeedLine]:
+    """From its first line until the session ends. `meanwhile` is called between looks for more."""
+    last = 0
+    while True:
+        parts.claims.settle()
+        # Asked before the lines are, so that the last of them are not missed.
+        found = parts.sessions.get(session)
+        is_over = found.ended_at or parts.sessions.has_died(found)
+        for line in parts.workspace.feed.of_session(session, last):
+            last = line.seq
+            yield line
+        if is_over:
+            return
+        meanwhile()
+        time.sleep(_POLL_SECONDS)
