@@ -11,6 +11,9 @@ from agentbrain.base.home import store_path
 from agentbrain.store.database import FORMAT_VERSION, Database
 
 KEPT_DAYS = 30
+PRESENCE_KEPT = 2 * clock.DAY
+
+_PASSING_WAIT = 250
 
 
 @contextmanager
@@ -23,6 +26,18 @@ def activity_store(home: str) -> Iterator[Database | None]:
         # Activity is not worth a wait for the disk.
         database.run("PRAGMA synchronous = NORMAL")
         yield database if database.version == FORMAT_VERSION else None
+
+
+@contextmanager
+def in_passing(database: Database) -> Iterator[None]:
+    """A write that rides on other work. It waits for no disk, and soon raises StoreError if the store is locked."""
+    usual = database.value("PRAGMA busy_timeout")
+    database.run(f"PRAGMA busy_timeout = {_PASSING_WAIT}")
+    try:
+        with database.unsynced_transaction():
+            yield
+    finally:
+        database.run(f"PRAGMA busy_timeout = {usual}")
 
 
 class Activity:
@@ -73,3 +88,5 @@ class Activity:
     def expire(self) -> None:
         for table in ("activity", "feed"):
             self._database.run(f"DELETE FROM {table} WHERE time < ?", (clock.now() - KEPT_DAYS * clock.DAY,))
+        for table in ("presence", "chat"):
+            self._database.run(f"DELETE FROM {table} WHERE time < ?", (clock.now() - PRESENCE_KEPT,))

@@ -112,6 +112,22 @@ CREATE INDEX tasks_by_owner ON tasks (owner) WHERE owner != '';
 CREATE TABLE checkpoints (id TEXT NOT NULL UNIQUE, task TEXT NOT NULL, time INTEGER NOT NULL);
 CREATE INDEX checkpoints_by_task ON checkpoints (task, time);
 
+CREATE TABLE messages (
+    id TEXT NOT NULL UNIQUE,
+    project TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    origin TEXT NOT NULL,
+    sender TEXT NOT NULL,
+    client_session TEXT NOT NULL,   -- the sender's, like the next
+    task_session TEXT NOT NULL,
+    recipient TEXT NOT NULL,
+    task TEXT NOT NULL,
+    text TEXT NOT NULL,
+    waits_until INTEGER NOT NULL    -- 0 once nobody is left to deliver it to
+);
+CREATE INDEX messages_by_age ON messages (project, time);
+CREATE INDEX messages_waiting ON messages (waits_until);
+
 -- Caches, filled after the commit.
 CREATE TABLE vectors (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -166,6 +182,29 @@ CREATE TABLE feed (
 CREATE INDEX feed_by_session ON feed (session);
 CREATE INDEX feed_by_file ON feed (text, folder) WHERE kind = 'edit';
 CREATE INDEX feed_by_age ON feed (time);
+
+CREATE TABLE presence (
+    session TEXT NOT NULL,      -- as in the feed
+    name TEXT NOT NULL,
+    project TEXT NOT NULL,
+    started INTEGER NOT NULL,
+    time INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    task TEXT NOT NULL,
+    talking_to TEXT NOT NULL,
+    message TEXT NOT NULL,
+    PRIMARY KEY (session, name, project)
+) WITHOUT ROWID;
+
+-- What heartbeats said.
+CREATE TABLE chat (project TEXT NOT NULL, time INTEGER NOT NULL, sender TEXT NOT NULL, recipient TEXT NOT NULL, text TEXT NOT NULL);
+
+CREATE TABLE deliveries (
+    message TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    session TEXT NOT NULL,      -- empty when it went to the agent as a whole
+    PRIMARY KEY (message, agent, session)
+) WITHOUT ROWID;
 
 CREATE TABLE current_tasks (folder TEXT PRIMARY KEY, task TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE task_queue (position INTEGER PRIMARY KEY AUTOINCREMENT, task TEXT NOT NULL UNIQUE);
