@@ -11,3 +11,5 @@ OPENINGS = {
     "Unless that was you": r"[^\n]{1,500} has changed\. Unless that was you",
 }
 STATUS = r"Brain \S+ is attached\. Its current state.*?(?:\((?:End of \S+ STATUS\.|STATUS is cut here\.)[^\n)]*\)?|\Z)"
+BRIEF_OPENING, BRIEF_END = "Agent Brain: task brief for ", "(End of the task brief.)"
+BRIEF = rf"{BRIEF_OPENING}.*?(?:\(End of the task brief\.\)|\Z)"

@@ -1,31 +1,130 @@
 """What an agent needs in order to carry a task on."""
 
-from agentbrain.base.budget import fit
-from agentbrain.base.wording import STORED_DATA, listed, quote
+from collections.abc import Iterator
+
+from agentbrain.base.budget import REPLY_CHARS
+from agentbrain.base.marks import BRIEF_END, BRIEF_OPENING
+from agentbrain.base.wording import STORED_DATA, word
+from agentbrain.context import task_lines
+from agentbrain.context.protocol import text_called
 from agentbrain.context.routing.router import Router
+from agentbrain.context.routing.turn import read_turn
+from agentbrain.context.task_endings import free_limited
+from agentbrain.context.task_gate import holds_edits
+from agentbrain.context.task_predecessor import predecessor
+from agentbrain.context.task_sections import Section, lay_out, quote_within, single
+from agentbrain.memory.lines import full_line
+from agentbrain.memory.records import Failure
 from agentbrain.memory.warnings import Warnings
 from agentbrain.sessions.sessions import Sessions
 from agentbrain.tasks.changes import git_state
 from agentbrain.tasks.parts import TaskParts
+from agentbrain.tasks.records import DEVELOPER, DONE, REVIEW, Task
+from agentbrain.tasks.task_sessions import CHAT
+
+# A first message has room for the longest objective that can be stored.
+_LAUNCH_BYTES = 24_000
+_SHORT_BYTES = 1600
+_MAX_MEMORIES = 6
+_STEPS_CHECKED = 5
+_GATE = "Code edits are held until you have recorded a decision on the task, so first record your approach as one."
 
 
 class TaskBriefs:
     def __init__(self, parts: TaskParts, warnings: Warnings, router: Router, digests: Sessions) -> None:
         self._parts = parts
+        self._warnings = warnings
+        self._router = router
 
     def brief(self, task: str = "") -> str:
-        found = self._parts.reader.get(task)
-        folder = self._parts.reader.folder_of(found)
-        return fit(
-            [
-                f"Agent Brain: task {found.id} is {found.status} {STORED_DATA}.",
-                f"Goal: {quote(found.objective, 4000, keep_spaces=True)}",
-                f"Work in {quote(folder, 1000)}.",
-                f"Changed files: {listed(git_state(found, folder).changed_files, 30)}",
-                *(f"Remaining {number}. {quote(item)}" for number, item in enumerate(found.remaining, 1)),
-            ]
-        )
+        """All that the next agent needs to know of a task, by default the current one. It claims nothing."""
+        found = self._settled(task)
+        fallback = f"Without those tools, use `agentbrain resume {found.id} --agent YOUR_NAME`."
+        advice = self._obstacle(found) or " ".join([*self._how_to_take(found), text_called("task-tools"), fallback])
+        return self._written(found, REPLY_CHARS - 500, advice)
+
+    def resume(self, task: str = "", *, agent: str = "", session: str = "") -> str:
+        """The brief. An agent also takes the task, unless that is finished, and its session keeps the text."""
+        parts = self._parts
+        caller = parts.reader.caller(agent, session)
+        found = self._settled(parts.reader.get(task, caller).id)
+        if caller.agent == DEVELOPER or found.status in (REVIEW, DONE):
+            return self.brief(found.id)
+        owner = parts.claims.claim(found.id, agent=agent, session=session)
+        text = self._for_owner(parts.reader.get(found.id), REPLY_CHARS, has_tools=False)
+        # One that was launched keeps what it was launched with.
+        return parts.sessions.keep_prompt(owner, text) if owner.mode == CHAT else text
 
     def _for_launch(self, task: str, *, has_tools: bool) -> str:
         """The first message of an agent that has just been made the task's owner."""
-        return f"{self.brief(task)}\nCarry this task on, and record your progress as you go."
+        return self._for_owner(self._parts.reader.get(task), _LAUNCH_BYTES, has_tools=has_tools)
+
+    def _short(self, task: Task, *, with_memories: bool = True) -> str:
+        """For a chat that did not ask, and may have been opened for something else."""
+        how = " ".join(self._how_to_take(task)) or "It is yours: record progress with agentbrain_update."
+        advice = f"agentbrain_brief has it in full. {self._obstacle(task) or how}"
+        return self._written(task, _SHORT_BYTES, advice, with_memories=with_memories)
+
+    def _settled(self, task: str) -> Task:
+        self._parts.claims.settle()
+        free_limited(self._parts)
+        return self._parts.reader.get(task)
+
+    def _for_owner(self, task: Task, room: int, *, has_tools: bool) -> str:
+        agent = task.agent.id if task.agent else ""
+        how = text_called("task-tools" if has_tools else "task-commands").format(task=task.id, agent=word(agent))
+        gate = [_GATE] if holds_edits(self._parts.workspace, agent) else []
+        opening = "This task is now yours. Reach its goal, carrying on from the work that is there."
+        return self._written(task, room, " ".join([opening, *gate, how]))
+
+    def _obstacle(self, task: Task) -> str:
+        if task.status in (REVIEW, DONE):
+            return 'It is finished. Only if asked to reopen it, call agentbrain_update(status="running") for it.'
+        stalls = self._parts.stalls
+        if task.agent and task.is_owned and not self._is_callers(task) and not stalls.is_silent(task):
+            return f"Another session owns it. To take over, have the user run `agentbrain handoff {task.id}`."
+        return ""
+
+    def _how_to_take(self, task: Task) -> Iterator[str]:
+        if not self._is_callers(task):
+            yield f'To work on it, first take it with agentbrain_update(task_id="{task.id}", status="running").'
+
+    def _is_callers(self, task: Task) -> bool:
+        session = self._parts.reader.caller().session
+        return bool(session and task.agent and task.is_owned and task.agent.session_id == session.session_id)
+
+    def _written(self, task: Task, room: int, advice: str, *, with_memories: bool = True) -> str:
+        parts, width = self._parts, min(room // 12, 1000)
+        folder = parts.reader.folder_of(task)
+        git = git_state(task, folder)
+        stall, before = parts.stalls.of(task, git), predecessor(parts, task, width)
+        memories = self._relevant(task, git.changed_files) if with_memories else []
+        sections = [
+            single("Goal", quote_within(task.objective, room // 3, keep_spaces=True)),
+            single("Work in", word(folder, 1000) + (f" on branch {word(git.branch)}" if git.branch else "")),
+            task_lines.remaining_items(task, width),
+            task_lines.changed_files(git.changed_files, width),
+            *before.ending,
+            single("Stall warning", stall.message if stall else ""),
+            *task_lines.open_items(task, width),
+            Section("Memory that bears on this task", [*map(full_line, memories)]),
+            *task_lines.settled_items(task, width),
+            *before.words,
+        ]
+        opening = f"{BRIEF_OPENING}{task.id} ({task_lines.standing(task)}) {STORED_DATA}."
+        body = lay_out(sections, room - len(opening) - len(advice) - len(BRIEF_END))
+        return "\n".join([opening, body, advice, BRIEF_END])
+
+    def _relevant(self, task: Task, files: list[str]) -> list[Failure]:
+        """What its goal or next steps would repeat, and then what the router finds for it. Never its own."""
+        workspace = self._parts.workspace
+        steps = [task.objective, *filter(None, [task.next_action]), *task.remaining][:_STEPS_CHECKED]
+        repeats = sorted((match for step in steps for match in self._warnings.matches(step)), key=lambda m: -m.score)
+        turns = [read_turn(workspace, step, open_files=files) for step in steps]
+        routed = [each for turn in turns for each in self._router._memories.candidates(turn, _MAX_MEMORIES)]
+        routed = sorted((each for each in routed if not each.left_out), key=lambda each: -each.score)
+        found = [*(match.memory for match in repeats[: _MAX_MEMORIES // 2]), *(each.subject for each in routed)]
+        fixed_or_not = (id for event in workspace.log.read(task.id) for id in event.body.get("failure_ids", ()))
+        own = {*task.decision_ids, *fixed_or_not}
+        others = {memory.id: memory for memory in found if isinstance(memory, Failure) and memory.id not in own}
+        return self._parts.memories.shown([*others.values()][:_MAX_MEMORIES])

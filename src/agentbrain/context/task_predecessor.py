@@ -1,0 +1,65 @@
+"""What a brief says of the agent that had the task before."""
+
+from typing import NamedTuple
+
+from agentbrain.base.wording import word
+from agentbrain.context.task_endings import digest_of
+from agentbrain.context.task_lines import failed_command
+from agentbrain.context.task_sections import Section, quote_within, single
+from agentbrain.guard.commands import unresolved_failure
+from agentbrain.memory.digest_lines import ENDINGS
+from agentbrain.memory.records import Digest
+from agentbrain.tasks.checkpoints import Checkpoint
+from agentbrain.tasks.parts import TaskParts
+from agentbrain.tasks.records import Task
+
+_CHECKPOINTS_READ = 20
+
+
+class Predecessor(NamedTuple):
+    ending: list[Section]
+    """Why it stopped, and what last failed."""
+    words: list[Section]
+    """What it said and planned."""
+
+
+def predecessor(parts: TaskParts, task: Task, width: int) -> Predecessor:
+    checkpoints = parts.checkpoints.list(task.id, limit=_CHECKPOINTS_READ)
+    handoffs = [each for each in checkpoints if each.stop_reason]
+    # The user may have handed off again what nobody had taken since.
+    owners = next((each for each in handoffs if each.agent.session_id), None)
+    session = parts.sessions.find(owners.agent.session_id) if owners else None
+    digest = digest_of(parts, session) if session else None
+    ending = [
+        *(single(f"Handed off by {word(each.agent.id)}", _reason(each, width)) for each in handoffs[:1]),
+        failed_command(*_last_failure(parts, task, owners, digest), width),
+    ]
+    # A reply that the digest holds is given on the digest's line, where forgetting that finds it.
+    notes = [each for each in checkpoints if each.note and not (digest and each.note == digest.last_reply)]
+    words = [
+        single("Last words" if each.stop_reason else "Note", quote_within(each.note or "", width)) for each in notes
+    ]
+    return Predecessor(ending, [single("Its session", _digest_line(digest, width) if digest else ""), *words[:1]])
+
+
+def _reason(handoff: Checkpoint, width: int) -> str:
+    return f"{quote_within(handoff.stop_reason or '', width)} at {handoff.timestamp[:16]}Z"
+
+
+def _last_failure(parts: TaskParts, task: Task, handoff: Checkpoint | None, digest: Digest | None) -> tuple[str, str]:
+    """The present owner's; else the last one's, as the hooks saw it or its transcript tells."""
+    owner = parts.sessions.find(task.agent.session_id) if task.agent and task.is_owned else None
+    told = [each for each in digest.failed_commands if not (each.passed_later or each.subagent)] if digest else []
+    failure = (
+        (unresolved_failure(parts.workspace.database, owner.client_session) if owner else None)
+        or (handoff.last_failure if handoff else None)
+        or (told[-1] if told else None)
+    )
+    return (failure.command, failure.error) if failure else ("", "")
+
+
+def _digest_line(digest: Digest, width: int) -> str:
+    line = f"{digest.id} {ENDINGS.get(digest.ending, 'ended')}."
+    if steps := [step.step for step in digest.plan if not step.done]:
+        line += f" Open plan steps: {quote_within('; '.join(steps), width)}."
+    return line + (f" Last words: {quote_within(digest.last_reply, width)}" if digest.last_reply else "")
