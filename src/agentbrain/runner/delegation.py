@@ -1,10 +1,166 @@
-"""Giving work to other agents."""
+"""Giving new work to the agent best placed to do it."""
 
+import re
+from dataclasses import dataclass
+
+from agentbrain.base import git
+from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.intake import required
+from agentbrain.base.project_settings import change_project_file
+from agentbrain.base.wording import listed, word
+from agentbrain.clients import NAMES, agent_id
+from agentbrain.runner.agent_records import agent_records
+from agentbrain.runner.agents import LAUNCHABLE, modes_of
 from agentbrain.runner.choosing import Chooser
+from agentbrain.runner.launch import RunOptions
 from agentbrain.runner.runs import Runs
+from agentbrain.runner.scores import AgentRecord, delegation_terms, score
+from agentbrain.runner.task_queue import TaskQueue
+from agentbrain.runner.waiting import wait_for
 from agentbrain.tasks.parts import TaskParts
+from agentbrain.tasks.records import ANYONE, IDLE, RUNNING, Task
+from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, PRINT, Session
+
+# For agents alone, so that they cannot start each other without end.
+MAX_DEPTH = 2
+MAX_OPEN = 8
+
+# A space or the end must follow the name, so `@types/node` is no mention.
+_MENTION = re.compile(r"\s*@([\w-]+)[:,]?(?:\s+|$)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Worker:
+    agent: str
+    score: float
+    reasons: list[str]
+    mode: str | None
+    """print, headless or editor. None if we cannot start it, so that a task waits for it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preview:
+    objective: str
+    """Without its mention."""
+    pick: Worker
+    others: list[Worker]
+    """The best first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delegated:
+    task: Task
+    pick: Worker
+    session: Session | None = None
+    """None if the task is waiting."""
+    problem: str | None = None
+    """Why the start failed, if it did."""
 
 
 class Delegation:
     def __init__(self, parts: TaskParts, chooser: Chooser, runs: Runs) -> None:
         self._parts = parts
+        self._runs = runs
+        self.queue = TaskQueue(parts, runs)
+
+    def preview(self, objective: str = "", *, worker: str = "") -> Preview:
+        """Whom `delegate` would pick now. It changes nothing."""
+        records = self._records()
+        objective, named = _addressed(objective, worker, [record.agent for record in records])
+        ranked = sorted(map(_worker, filter(_is_candidate, records)), key=lambda each: -each.score)
+        if named:
+            pick = next(_worker(record, "was asked for by name") for record in records if record.agent == named)
+        else:
+            pick = ranked[0]
+            for missing in (record for record in records if record.is_pinned and not _is_candidate(record)):
+                self._parts.workspace.notify(f"The pinned worker, {missing.agent}, cannot be started on this machine.")
+        return Preview(objective=objective, pick=pick, others=[each for each in ranked if each.agent != pick.agent])
+
+    def delegate(self, objective: str, *, worker: str = "", parent: str = "") -> Delegated:
+        """Create a task in its own worktree and start the pick on it, in the background."""
+        parts, preview = self._parts, self.preview(objective, worker=worker)
+        task, pick = self._create(preview.objective, preview.pick.agent, parent), preview.pick
+        session, problem = None, None
+        try:
+            if git.head(parts.reader.checkout().main):
+                parts.worktrees.add(task.id)
+            else:
+                parts.workspace.notify("The task has no worktree, as this repository has no commit yet.")
+            if pick.mode:
+                options = RunOptions(mode=pick.mode, here=pick.mode == EDITOR)
+                session = self._runs.start(pick.agent, task.id, options=options)
+        except (BrainError, OSError) as error:
+            problem = str(error)
+        return Delegated(task=parts.reader.get(task.id), pick=pick, session=session, problem=problem)
+
+    def wait(self, task: str, *, timeout: float | None = None) -> Task:
+        """Until a task is handed in, handed off, blocked or failed, or `timeout` minutes have passed."""
+        return wait_for(self._parts, self._parts.reader.get(task).id, timeout)
+
+    def pinned(self) -> str | None:
+        return agent_id(self._parts.reader.settings().worker) or None
+
+    def pin(self, worker: str | None) -> None:
+        """Set the project's `worker`. None removes it."""
+        known = None if worker is None else _known(worker, [record.agent for record in self._records()])
+        change_project_file(self._parts.reader.checkout(), {"worker": known})
+
+    def _records(self) -> list[AgentRecord]:
+        return agent_records(self._parts, also=[*NAMES, self.pinned() or "", ANYONE])
+
+    def _create(self, objective: str, worker: str, parent: str) -> Task:
+        """In one transaction, so that agents who delegate at once cannot pass the limits together."""
+        parts, caller = self._parts, self._parts.reader.caller()
+        required(objective, "objective")
+        with parts.workspace.log.batch():
+            if not caller.is_user:
+                own = parts.reader.current(caller) if caller.session or parts.reader.worktrees_task() else None
+                parent = parent.strip() or (own.id if own else "")
+                self._refuse_runaway(own, parts.reader.get(parent) if parent else None)
+            task = parts.tasks.create(objective, worktree=False, parent=parent, make_current=False)
+            parts.updates.append(task, {"worker": worker}, caller)
+        return task
+
+    def _refuse_runaway(self, *parents: Task | None) -> None:
+        reader = self._parts.reader
+        for task in parents:
+            for _ in range(MAX_DEPTH):
+                task = reader.load(task.parent) if task and task.parent else None
+            if task:
+                raise BrainError(f"Agents may delegate {MAX_DEPTH} levels deep at most. Do this part yourself.")
+        if len(reader.ids("worker != '' AND status IN (:idle, :running)", idle=IDLE, running=RUNNING)) >= MAX_OPEN:
+            raise BrainError(
+                f"Agents may not delegate while {MAX_OPEN} delegated tasks are running or waiting. "
+                "Do this yourself, or try again when one has ended."
+            )
+
+
+def _addressed(objective: str, worker: str, known: list[str]) -> tuple[str, str]:
+    """The objective without its mention, and the worker that was asked for, if any."""
+    named = _known(worker, known) if worker.strip() else ""
+    mention = _MENTION.match(objective)
+    if not mention or (named and agent_id(mention[1]) not in known):
+        return objective, named
+    named = _known(mention[1], known)
+    return objective[mention.end() :], "vscode" if named == "copilot" and modes_of("vscode") else named
+
+
+def _known(name: str, known: list[str]) -> str:
+    if agent_id(name) not in known:
+        raise UsageError(f"Unknown worker {word(agent_id(name))}. Use one of: {listed(known, 40)}.")
+    return agent_id(name)
+
+
+def _mode(record: AgentRecord) -> str | None:
+    return next((mode for mode in (PRINT, HEADLESS, EDITOR) if mode in record.modes), None)
+
+
+def _is_candidate(record: AgentRecord) -> bool:
+    """A shared pin may name a program that this machine lacks. An editor's agent, though, fetches its own work."""
+    return bool(_mode(record)) or record.agent == ANYONE or (record.is_pinned and record.agent not in LAUNCHABLE)
+
+
+def _worker(record: AgentRecord, *first_reasons: str) -> Worker:
+    terms = delegation_terms(record)
+    reasons = [*first_reasons, *map(str, terms)] or ["is installed and free"]
+    return Worker(agent=record.agent, score=score(terms), reasons=reasons, mode=_mode(record))
