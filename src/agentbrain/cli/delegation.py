@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -54,23 +53,18 @@ def delegate(
     as_json: Json = False,
 ) -> None:
     """Create a task in its own worktree, and start the best placed agent on it in the background."""
+    if dry_run:
+        _preview(objective, worker, as_json)
+        return
     with open_brain() as brain:
-        if dry_run:
-            preview = brain.delegation.preview(objective, worker=worker)
-            others = (f"Then {scored(other)}" for other in preview.others)
-            return show(camel_json(preview), [f"Would pick {scored(preview.pick)}", *others], as_json)
         delegated = brain.delegation.delegate(objective, worker=worker, parent=parent)
-        if not as_json:
-            print(*delegated_lines(delegated), sep="\n", flush=True)
+        lines = list(delegated_lines(delegated))
         if wait and not delegated.problem:
-            print("Waiting. Ctrl-C ends the wait, not the work.", file=sys.stderr)
-            task, session = brain.delegation.wait(delegated.task.id), delegated.session
-            session = brain._parts.sessions.get(session.session_id) if session else None
-            delegated = replace(delegated, task=task, session=session)
-            if not as_json:
-                print(task_queue.result_line(task, session))
-        if as_json:
-            show(camel_json(delegated), [], as_json)
+            lines.append("Waiting. Ctrl-C ends the wait, not the work.")
+            print(*lines, sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+            delegated = brain.delegation.wait(delegated)
+            lines = [task_queue.result_line(delegated.task, delegated.session)]
+        show(camel_json(delegated), lines, as_json)
     if delegated.problem or (wait and delegated.task.status not in (REVIEW, DONE)):
         raise typer.Exit(1)
 
@@ -96,6 +90,13 @@ def agents(limit: Limit = 20, as_json: Json = False) -> None:
     with open_brain() as brain:
         roster = brain.agents.roster(limit=limit)
         show(camel_json(roster), _roster_lines(roster), as_json)
+
+
+def _preview(objective: str, worker: str, as_json: bool) -> None:
+    with open_brain() as brain:
+        preview = brain.delegation.preview(objective, worker=worker)
+        others = (f"Then {scored(other)}" for other in preview.others)
+        show(camel_json(preview), [f"Would pick {scored(preview.pick)}", *others], as_json)
 
 
 def _roster_lines(roster: Roster) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Giving new work to the agent best placed to do it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agentbrain.base import git
 from agentbrain.base.errors import BrainError, UsageError
@@ -93,9 +93,10 @@ class Delegation:
             problem = str(error)
         return Delegated(task=parts.reader.get(task.id), pick=pick, session=session, problem=problem)
 
-    def wait(self, task: str, *, timeout: float | None = None) -> Task:
-        """Until a task is handed in, handed off, blocked or failed, or `timeout` minutes have passed."""
-        return wait_for(self._parts, self._parts.reader.get(task).id, timeout)
+    def wait(self, delegated: Delegated, *, timeout: float | None = None) -> Delegated:
+        """Until its task is handed in, handed off, blocked or failed, or `timeout` minutes have passed."""
+        task, session = wait_for(self._parts, delegated.task.id, timeout), delegated.session
+        return replace(delegated, task=task, session=self._parts.sessions.get(session.session_id) if session else None)
 
     def pinned(self) -> str | None:
         return agent_id(self._parts.reader.settings().worker) or None
