@@ -5,6 +5,7 @@ The way to that model is given in flags and variables, so their hooks and server
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -41,6 +42,15 @@ class RealClient:
         requests = self.run(folder, self.command(prompt, flags), turns)["requests"]
         return [json.dumps(request[self.conversation], ensure_ascii=False) for request in requests]
 
+    def put_on_path(self):
+        """For `agentbrain run`, which finds a client by its usual name."""
+        script = write(
+            self.machine.home / "clients" / self.name, f'#!/bin/sh\nexec {shlex.join(self.program())} "$@"\n'
+        )
+        script.chmod(0o755)
+        self.env["PATH"] = f"{script.parent}:/usr/bin:/bin"
+        return self
+
     def run(self, folder, command, turns=()):
         isolate = [shutil.which("unshare"), "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
         run = {"command": command, "folder": str(folder), "env": self.env, "turns": turns, "port": PORT}
@@ -59,15 +69,18 @@ class RealClient:
 
 
 class ClaudeCode(RealClient):
+    name = "claude"
     conversation = "messages"
 
     def variables(self):
         switches = ("DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
         return {"ANTHROPIC_BASE_URL": URL, "ANTHROPIC_API_KEY": KEY, **dict.fromkeys(switches, "1")}
 
+    def program(self):
+        return [installed("@anthropic-ai/claude-code-*/claude")]
+
     def command(self, prompt, flags):
-        program = installed("@anthropic-ai/claude-code-*/claude")
-        return [program, "-p", "--output-format", "json", "--permission-mode", "acceptEdits", *flags, prompt]
+        return [*self.program(), "-p", "--output-format", "json", "--permission-mode", "acceptEdits", *flags, prompt]
 
     def run(self, folder, command, turns=()):
         # It does not wait long for its MCP server, and a real model takes seconds to answer.
@@ -75,6 +88,7 @@ class ClaudeCode(RealClient):
 
 
 class Codex(RealClient):
+    name = "codex"
     conversation = "input"
 
     def variables(self):
@@ -105,14 +119,17 @@ class Codex(RealClient):
 
 
 class Gemini(RealClient):
+    name = "gemini"
     conversation = "contents"
 
     def variables(self):
         return {"GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_API_KEY": KEY, "GEMINI_CLI_NO_RELAUNCH": "true"}
 
+    def program(self):
+        return [shutil.which("node"), installed(".bin/gemini"), "--model", "gemini-2.5-pro"]
+
     def command(self, prompt, flags):
-        program = [shutil.which("node"), installed(".bin/gemini")]
-        return [*program, "--model", "gemini-2.5-pro", "--output-format", "json", *flags, "--prompt", prompt]
+        return [*self.program(), "--output-format", "json", *flags, "--prompt", prompt]
 
     def trust(self, folder, **settings):
         """Answers as its user would at the first start: how to sign in, and that the folder is trusted."""
@@ -124,6 +141,7 @@ class Gemini(RealClient):
 
 
 class OpenCode(RealClient):
+    name = "opencode"
     conversation = "messages"
 
     def variables(self):
@@ -137,5 +155,8 @@ class OpenCode(RealClient):
         variables = {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "npm_config_offline": "true"}
         return variables | {f"OPENCODE_DISABLE_{switch}": "1" for switch in switches}
 
+    def program(self):
+        return [installed("opencode-*/bin/opencode")]
+
     def command(self, prompt, flags):
-        return [installed("opencode-*/bin/opencode"), "run", "--format", "json", *flags, prompt]
+        return [*self.program(), "run", "--format", "json", *flags, prompt]

@@ -10,7 +10,7 @@ from model_apis import BY_ENDPOINT
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """A turn is {"text": ...}, {"tool": ..., "args": ...}, or {"limit": ...} with the error of a 429.
+    """A turn is {"text": ...}, {"tool": ..., "args": ...}, or {"limit": ...} with a 429's error and "headers".
 
     It may "sleep" first, and report "input_tokens", of which many cause a compaction. One with "when" is played out of
     order, to the first request that holds that text.
@@ -49,15 +49,17 @@ class Handler(BaseHTTPRequestHandler):
         turn = self.server.next_turn(request)
         time.sleep(turn.get("sleep", 0))
         if "limit" in turn:
-            return self.reply({"error": turn["limit"]}, 429)
+            return self.reply({"error": turn["limit"]}, 429, turn.get("headers"))
         return self.reply(api(turn, turn.get("input_tokens", 100), request.get("model")))
 
-    def reply(self, body, status=200):
+    def reply(self, body, status=200, headers=None):
         is_stream = isinstance(body, list)
         data = ("".join(map(as_event, body)) if is_stream else json.dumps(body)).encode()
         self.send_response(status)
         self.send_header("content-type", "text/event-stream" if is_stream else "application/json")
         self.send_header("content-length", str(len(data)))
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(data)
 

@@ -17,9 +17,8 @@ from agentbrain.runner.printing import drive_print
 from agentbrain.runner.scratch import stop_file, sweep
 from agentbrain.sessions.sessions import Sessions
 from agentbrain.tasks.changes import git_state
-from agentbrain.tasks.entries import RELEASED
 from agentbrain.tasks.parts import TaskParts
-from agentbrain.tasks.records import DONE, REVIEW
+from agentbrain.tasks.records import DONE, REVIEW, Holder
 from agentbrain.tasks.task_sessions import CRASHED, EDITOR, HEADLESS, PRINT, Session
 
 
@@ -72,17 +71,10 @@ class Attempt:
     def _end(self, outcome: Outcome) -> None:
         parts, session = self._parts, self._parts.sessions.get(self._session.session_id)
         task = parts.reader.load(session.task_id)
-        is_own_result = (
-            task and task.status in (REVIEW, DONE) and task.agent and task.agent.session_id == session.session_id
-        )
-        if task and is_own_result and not session.ended_at:
-            # It owns the task no more, so no handoff will record the end of its work.
+        if task and task.status in (REVIEW, DONE) and task.agent == Holder(session.agent_id, session.session_id):
+            # It has handed the task in, so no handoff will record the state that it left.
             actor = Actor("agent", session.agent_id, session.client_session, name=session.agent_id)
-            state = git_state(task, parts.reader.folder_of(task))
-            last = parts.checkpoints._write(task, state, actor, outcome.last_words)
-            body = {"session": session.session_id, "agent": session.agent_id, "checkpoint": last.checkpoint_id}
-            body |= {"ending": outcome.ending, "reason": outcome.reason}
-            parts.workspace.log.append(task.id, RELEASED, task.project, actor, body)
+            parts.checkpoints._write(task, git_state(task, parts.reader.folder_of(task)), actor, outcome.last_words)
         parts.claims._end(session, outcome.ending, outcome.reason, resets=outcome.resets, last_words=outcome.last_words)
 
 

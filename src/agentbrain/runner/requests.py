@@ -9,12 +9,11 @@ from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.intake import one_of
 from agentbrain.base.wording import word
 from agentbrain.clients import client_called
+from agentbrain.runner.acp.kinds import allowed_kinds
 from agentbrain.runner.agents import LAUNCHABLE, modes_of
 from agentbrain.runner.launch import RunOptions
 from agentbrain.tasks.records import ANYONE, DEVELOPER
 from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, INTERACTIVE, LAUNCHED, PRINT
-
-TOOL_KINDS = ("read", "edit", "delete", "move", "search", "execute", "think", "fetch", "other")
 
 _USUAL = RunOptions()
 _FLAGS: dict[str, tuple[str, ...]] = {
@@ -32,8 +31,7 @@ def checked(agent: str, options: RunOptions) -> RunOptions:
     if agent in ("", ANYONE, DEVELOPER) or not (options.command or agent in LAUNCHABLE):
         fix = f"Use one of {', '.join(LAUNCHABLE)}, or give `--agent ID -- COMMAND`."
         raise UsageError(f"{word(agent)} is not an agent that can be launched. {fix}")
-    allow = tuple(one_of(kind, TOOL_KINDS, "kind of tool") for kind in options.allow)
-    options = replace(options, mode=_mode(agent, options), allow=allow)
+    options = replace(options, mode=_mode(agent, options), allow=tuple(allowed_kinds(options.allow)))
     _check_flags(options)
     if options.command:
         return replace(options, command=(_found(options.command[0]), *options.command[1:]))

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from agentbrain.base import clock
+from agentbrain.base import clock, git
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.files import write_atomically
+from agentbrain.base.wording import listed
 from agentbrain.clients import agent_id
 from agentbrain.context.task_briefs import TaskBriefs
+from agentbrain.context.task_endings import free_limited
 from agentbrain.runner.choosing import Chooser
 from agentbrain.runner.halting import POLL_SECONDS, STOPPED_BY_REQUEST, Halt
 from agentbrain.runner.launch import RunOptions
@@ -87,8 +88,7 @@ class Runs:
         parts, agent = self._parts, agent_id(agent)
         options = checked(agent, options)
         found, halt = self._free_task(task), Halt(options)
-        if options.mode == HEADLESS:
-            self._give_worktree(found, show)
+        note = self._give_worktree(found) if options.mode == HEADLESS or found.worktree else ""
         sessions: list[Session] = []
         with halt.on_signals():
             while agent:
@@ -96,7 +96,7 @@ class Runs:
                 begun(session)
                 attempt = Attempt(parts, session, show)
                 attempt.say("note", f"{agent} has {found.id} in {session.folder} (session {session.session_id}).")
-                if warning := self._limit_warning(agent):
+                for warning in filter(None, ("" if sessions else note, self._limit_warning(agent))):
                     attempt.say("note", warning)
                 attempt.make(self._briefs, self._digests, options, halt)
                 sessions.append(parts.sessions.get(session.session_id))
@@ -107,6 +107,7 @@ class Runs:
     def _free_task(self, task: str) -> Task:
         claims = self._parts.claims
         claims.settle()
+        free_limited(self._parts)
         found = self._parts.reader.get(task)
         if found.status == DONE:
             raise BrainError(f"{found.id} is done. Create another task, or reopen it with `agentbrain task update`.")
@@ -114,13 +115,18 @@ class Runs:
             claims._refuse_if_owned(found)
         return found
 
-    def _give_worktree(self, task: Task, show: Show) -> None:
+    def _give_worktree(self, task: Task) -> str:
+        """Returns what the user should know. One that the task has is restored if its folder is gone."""
+        if task.worktree:
+            self._parts.worktrees.add(task.id)
+            return ""
+        folder = self._parts.reader.folder_of(task)
         try:
-            if not task.worktree:
-                self._parts.worktrees.add(task.id)
+            self._parts.worktrees.add(task.id)
         except BrainError as error:
-            with suppress(OSError):
-                show("note", f"It runs without a worktree. {error}")
+            return f"It runs without a worktree. {error}"
+        left = git.uncommitted_files(folder) if task.agent else []
+        return f"Its new worktree lacks what is uncommitted in {folder}: {listed(left)}." if left else ""
 
     def _limit_warning(self, agent: str) -> str:
         last = self._parts.sessions.select("agent = :agent AND ended != 0", 1, agent=agent)
