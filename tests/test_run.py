@@ -68,11 +68,11 @@ def test_a_detached_run_keeps_to_its_store_and_is_stopped_on_request(machine, sh
     stub, store = Stub(machine, "claude", HANG), machine.home / "own.db"
     with Brain(shop, db=store) as own:
         own.tasks.create(GOAL)
-        session = own.runs.start("claude")
+        session = own.runs.start("claude", options=RunOptions(mode="print"))
         wait_until(lambda: stub.calls)
         assert str(store) in json.loads(stub.calls[0]["files"]["mcp.json"])["mcpServers"]["agent-brain"]["args"]
         with pytest.raises(BrainError, match="owned by claude-code"):
-            own.runs.start("claude")
+            own.runs.start("claude", options=RunOptions(mode="print"))
         assert "has been stopped" in machine.cli(shop, "--db", store, "stop", session.session_id).stdout
         assert (own.tasks.get().status, own.runs.stop(session.session_id).ending) == ("handoff", "stopped")
     assert not lives(stub.calls[0]["pid"])
@@ -177,7 +177,7 @@ def test_vscode_keeps_the_task_until_it_is_stopped_unless_its_launcher_fails(mac
     with pytest.raises(BrainError, match="no display"):
         brain.runs.start("vscode")
     assert (brain.tasks.get().status, code.calls[1]["cwd"]) == ("handoff", folder)
-    assert git(folder, "status", "--porcelain") == ""
+    assert git(folder, "status", "--porcelain", "--ignored") == ""
 
 
 @pytest.mark.parametrize("agent", ["gemini", "cursor", "copilot", "opencode"])
@@ -196,6 +196,14 @@ def test_a_projects_own_config_is_left_alone_and_the_user_is_told(machine, shop,
     commit(shop, "Configure", {".gemini/settings.json": "{}"})
     assert "has none of our tools" in str(run(brain, "gemini")[2])
     assert git(shop, "status", "--porcelain", "--ignored", ".gemini") == ""
+
+
+def test_a_lent_file_that_was_changed_is_never_removed_or_replaced(machine, shop, brain, task):
+    gemini = Stub(machine, "gemini", {"write": {".gemini/settings.json": "mine"}})
+    run(brain, "gemini")
+    gemini.plays()
+    run(brain, "gemini")
+    assert (shop / ".gemini/settings.json").read_text() == "mine"
 
 
 def test_the_shell_needs_allowing_and_aider_never_commits(machine, brain, task):

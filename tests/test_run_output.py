@@ -61,6 +61,12 @@ def test_exit_code_0_is_not_enough(played, last, ending, words):
     assert session.ending == ending and words in session.stop_reason
 
 
+def test_an_edit_that_our_own_gate_held_is_no_lack_of_permission(played):
+    held = {"tool_use_id": "a", "is_error": True, "content": "hook error: [agentbrain-hook claude-code]: held"}
+    result = {"type": "result", "permission_denials": [{"tool_name": "Write", "tool_use_id": "a"}]}
+    assert played("claude", [{"type": "user", "message": {"content": [held]}}, result])[0].ending == "finished"
+
+
 def test_huge_and_binary_output_takes_little_memory_and_never_reaches_the_terminal(played):
     played("aider", [])
     flood = "import os; os.write(1, b'\\x1b]0;title\\x07\\xff\\n'); [os.write(1, b'\\0' * 2**20) for _ in range(100)]"

@@ -1,10 +1,11 @@
 """Starting a program so that nothing of it outlives us."""
 
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 
@@ -32,4 +33,7 @@ def process_tree(
                 yield process
             finally:
                 lifeline.close()
-                process.wait()
+                if process.wait() < 0 and not on_terminal:
+                    # The keeper itself was killed. Its group keeps its id for as long as it has a member.
+                    with suppress(OSError):
+                        os.killpg(process.pid, signal.SIGKILL)

@@ -183,9 +183,13 @@ def read_row(row: Mapping[str, Any], stream: "Stream") -> None:
                 stream.tool(text_in(block, "name"), text_in(block.get("input"), "file_path"))
             elif not row.get("parent_tool_use_id"):
                 stream.reply(text_in(block, "text"))
+    for block in objects_in(row.get("message"), "content") if kind == "user" else ():
+        if block.get("is_error") and "agentbrain-hook" in text_in(block, "content"):
+            stream.held_calls.append(text_in(block, "tool_use_id"))
     if kind == "result":
         for denial in objects_in(row, "permission_denials"):
-            stream.refused(text_in(denial, "tool_name"))
+            if denial.get("tool_use_id") not in stream.held_calls:
+                stream.refused(text_in(denial, "tool_name"))
         if row.get("is_error"):
             stream.failed(text_in(row, "result") or text_in(row, "subtype"), row.get("api_error_status"))
         else:
@@ -210,5 +214,9 @@ CLIENT = Client(
     program=_program,
     launch=launch,
     read_row=read_row,
-    run_variables=("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE"),
+    run_variables=(
+        *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_CODE_ENTRYPOINT", "AI_AGENT"),
+        *("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_CHILD_NOTES_DIR", "CLAUDE_CODE_SESSION_ATTENDED"),
+        *("CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_CODE_MESSAGING_SOCKET"),
+    ),
 )

@@ -201,7 +201,7 @@ def _read_item(item: Mapping[str, Any], stream: "Stream") -> None:
     tool = _SHELL if item.get("type") == "command_execution" else text_in(item, "tool")
     if item.get("type") == "agent_message":
         stream.reply(text_in(item, "text"))
-    elif item.get("status") == "declined" or "requires approval" in text_in(item.get("error"), "message"):
+    elif item.get("status") == "declined" or "approval is unavailable" in text_in(item.get("error"), "message"):
         stream.refused(tool or _PATCH)
     elif tool:
         stream.tool(tool)

@@ -204,7 +204,9 @@ def read_row(row: Mapping[str, Any], stream: "Stream") -> None:
     elif kind == "tool_use":
         stream.tool(text_in(row, "tool_name"), text_in(row.get("parameters"), "file_path"))
     elif kind == "tool_result" and text_in(error, "type") in ("policy_violation", "tool_not_registered"):
-        stream.refused(text_in(row, "tool_id").partition("__")[0])
+        # A tool that is not allowed is not offered, but neither is one that the model made up.
+        if (tool := text_in(row, "tool_id").partition("__")[0]) in (_SHELL, "web_fetch", *_EDIT_TOOLS):
+            stream.refused(tool)
     elif kind == "error":
         stream.warned(text_in(row, "message"))
     elif kind == "result" and row.get("status") == "success":

@@ -1,40 +1,53 @@
-"""Config files that stand in a working tree for the length of a run, unseen by git.
+"""Config files that stand in a working tree for the length of a session, hidden from git by a .gitignore beside them.
 
-A .gitignore beside them hides them and itself. It also shows them to be ours, should a run be killed.
+They are listed in the session's scratch folder, so that they can be taken back after it was killed.
 """
 
+import json
 import os
 from contextlib import suppress
 
-from agentbrain.base.files import write_atomically
+from agentbrain.base.files import read_json_object, write_atomically
 from agentbrain.clients.common import text_of
 from agentbrain.clients.settings import OWN_MARK
 
 _HEAD = f"# {OWN_MARK} for one run.\n/.gitignore\n"
 
 
-def lend(file: str, text: str) -> bool:
-    """False if that would change a file of the project's, or write through a link."""
-    folder, line = os.path.dirname(file), f"/{os.path.basename(file)}\n"
-    ignore = os.path.join(folder, ".gitignore")
-    lines = text_of(ignore) if os.path.lexists(ignore) else _HEAD
-    is_linked = any(os.path.realpath(path) != path for path in (file, ignore))
-    if is_linked or not lines.startswith(_HEAD) or (os.path.lexists(file) and line not in lines):
-        return False
-    os.makedirs(folder, exist_ok=True)
-    write_atomically(ignore, lines.replace(line, "") + line)
-    write_atomically(file, text)
-    return True
+class Loans:
+    def __init__(self, scratch: str) -> None:
+        self._list = os.path.join(scratch, "lent.json")
+
+    def lend(self, file: str, text: str) -> bool:
+        """False if that would change a file of the project's, or write through a link."""
+        ignore, line = _hiding(file)
+        lines = text_of(ignore) if os.path.lexists(ignore) else _HEAD
+        if os.path.lexists(file) or os.path.realpath(ignore) != ignore or not lines.startswith(_HEAD):
+            return False
+        write_atomically(self._list, json.dumps(read_json_object(self._list) | {file: text}))
+        write_atomically(ignore, lines.replace(line, "") + line)
+        write_atomically(file, text)
+        return True
+
+    def take_back(self) -> None:
+        """One that has been changed since is left."""
+        for file, text in read_json_object(self._list).items():
+            with suppress(OSError):
+                if text_of(file) == text:
+                    _remove(file)
 
 
-def take_back(file: str) -> None:
-    folder, line = os.path.dirname(file), f"/{os.path.basename(file)}\n"
-    ignore = os.path.join(folder, ".gitignore")
-    with suppress(OSError):
-        os.remove(file)
-        if (lines := text_of(ignore).replace(line, "")) != _HEAD:
-            write_atomically(ignore, lines)
-            return
+def _hiding(file: str) -> tuple[str, str]:
+    folder, name = os.path.split(file)
+    return os.path.join(folder, ".gitignore"), f"/{name}\n"
+
+
+def _remove(file: str) -> None:
+    ignore, line = _hiding(file)
+    os.remove(file)
+    if (lines := text_of(ignore).replace(line, "")) == _HEAD:
         os.remove(ignore)
         # It stops at the working tree, which is never empty.
-        os.removedirs(folder)
+        os.removedirs(os.path.dirname(file))
+    elif lines.startswith(_HEAD):
+        write_atomically(ignore, lines)

@@ -126,15 +126,23 @@ def read_row(row: Mapping[str, Any], stream: "Stream") -> None:
     kind, part = row.get("type"), fields_in(row, "part")
     if kind == "text":
         stream.reply(text_in(part, "text"))
-    elif kind == "tool_use" and "rejected permission" in text_in(part.get("state"), "error"):
-        stream.refused(text_in(part, "tool"))
     elif kind == "tool_use":
-        stream.tool(text_in(part, "tool"), text_in(fields_in(part, "state").get("input"), "filePath"))
+        _read_call(text_in(part, "tool"), fields_in(part, "state"), stream)
     elif kind == "step_finish" and part.get("reason") != "tool-calls":
         stream.finished()
     elif kind == "error":
         error = fields_in(row.get("error"), "data")
         stream.failed(text_in(error, "message") or text_in(row.get("error"), "name"), error.get("statusCode"))
+
+
+def _read_call(tool: str, state: Mapping[str, Any], stream: "Stream") -> None:
+    """A call of a tool that is denied becomes a call of `invalid`."""
+    if tool == "invalid" and "unavailable tool 'bash'" in text_in(state.get("input"), "error"):
+        stream.refused(_SHELL)
+    elif "rejected permission" in text_in(state, "error"):
+        stream.refused(tool)
+    else:
+        stream.tool(tool, text_in(state.get("input"), "filePath"))
 
 
 CLIENT = Client(

@@ -12,7 +12,7 @@ from agentbrain.base.errors import BrainError
 from agentbrain.base.files import write_atomically
 from agentbrain.clients.common import text_of
 from agentbrain.clients.contract import SERVER_NAME, Programs
-from agentbrain.clients.loans import lend
+from agentbrain.clients.loans import Loans
 from agentbrain.clients.settings import Entry, Setting
 
 Document = dict[str, Any]
@@ -33,8 +33,6 @@ class Start:
     may_execute: bool
     may_fetch: bool
     reuses_window: bool
-    lent: list[str] = field(default_factory=list)
-    """The files that were put in the folder for this run."""
     unconnected: list[str] = field(default_factory=list)
     """The project's own files that stand where ours would."""
 
@@ -69,15 +67,15 @@ class Start:
 
     def lend_connection(self, settings: Callable[[Programs, str | None], Sequence[Setting]]) -> None:
         """For a client that reads its server or hooks only from files: what `connect` would write in the folder."""
-        is_everywhere = not self.lacks_hooks(*self.documents(settings(self.programs, None))) and self.programs.hook
-        for file, document in () if is_everywhere else self.documents(settings(self.programs, self.folder)).items():
-            if not self.lend(file, document) and SERVER_NAME in json.dumps(document):
-                self.unconnected += [] if SERVER_NAME in text_of(file) else [file]
+        if self.programs.hook and not self.lacks_hooks(*self.documents(settings(self.programs, None))):
+            return
+        for file, document in self.documents(settings(self.programs, self.folder)).items():
+            is_missed = not self.lend(file, document) and SERVER_NAME not in text_of(file)
+            if is_missed and SERVER_NAME in document.get("mcpServers", document.get("servers", ())):
+                self.unconnected.append(file)
 
     def lend(self, file: str, document: Document) -> bool:
-        if is_lent := lend(file, json.dumps(document, indent=2)):
-            self.lent.append(file)
-        return is_lent
+        return Loans(self.scratch).lend(file, json.dumps(document, indent=2))
 
     def ignore(self, cache: str) -> None:
         """Keep a folder that the client makes out of git."""

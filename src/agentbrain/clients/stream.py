@@ -1,10 +1,12 @@
 """What a client's module makes of the JSON lines that the client prints as it works."""
 
 import os
+from collections import deque
 from collections.abc import Callable
 
 _REPLY_CHARS = 20_000
 _MOST_REFUSALS = 20
+_MOST_HELD_CALLS = 1000
 
 
 class Stream:
@@ -22,6 +24,8 @@ class Stream:
         self.resets = 0
         self.last_words = ""
         self.refusals: list[str] = []
+        self.held_calls: deque[str] = deque(maxlen=_MOST_HELD_CALLS)
+        """Those that our own hooks refused, which is no lack of permission."""
 
     def reply_piece(self, text: str) -> None:
         self._pieces = (self._pieces + text)[:_REPLY_CHARS]

@@ -95,11 +95,12 @@ def rules(text: str, project: str | None) -> list[Setting]:
 
 
 def launch(start: "Start") -> list[str]:
+    """With no flag it opens the working folder. Its --new-window would open an empty one."""
     if not start.reuses_window:
         start.lend_connection(entries)
-    window = "--reuse-window" if start.reuses_window else "--new-window"
+    window = ["--reuse-window"] * start.reuses_window
     message = f"Carry on the Agent Brain task in the attached brief. Work only in this directory: {start.folder}"
-    return ["chat", "--mode", "agent", window, "--add-file", start.prompt_file, message]
+    return ["chat", "--mode", "agent", *window, "--add-file", start.prompt_file, message]
 
 
 CLIENT = Client(

@@ -2,8 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from agentbrain.base.home import default_home, store_path
 from agentbrain.base.wording import listed
@@ -16,7 +14,6 @@ from agentbrain.clients.contract import (
     Client,
     Programs,
 )
-from agentbrain.clients.loans import take_back
 from agentbrain.clients.start import Start
 from agentbrain.runner.agents import program_of
 from agentbrain.runner.launch import Launch
@@ -45,23 +42,17 @@ def expanded(launch: Launch) -> list[str]:
     return [re.sub(r"\{prompt(_file)?\}", lambda mark: marks[mark[0]], word) for word in launch.options.command]
 
 
-@contextmanager
-def command_for(launch: Launch) -> Iterator[tuple[list[str], dict[str, str]]]:
-    """With its environment. What was lent to the agent's folder is taken back, unless an editor still needs it."""
+def command_for(launch: Launch) -> tuple[list[str], dict[str, str]]:
+    """With its environment."""
     agent = launch.session.agent_id
     if launch.options.command or not (client := client_called(agent)).launch:
-        yield list(launch.options.command), dict(launch.environment)
-        return
+        return list(launch.options.command), dict(launch.environment)
     start = _start(launch, _programs(launch.parts.workspace, client))
-    try:
-        command = [os.path.abspath(program_of(agent)), *client.launch(start)]
-        if start.unconnected:
-            fix = f"Run `agentbrain connect {agent} --global`."
-            launch.say("note", f"{listed(start.unconnected)} was left alone, so {agent} has none of our tools. {fix}")
-        yield command, start.environment
-    finally:
-        for file in () if client.is_editor else start.lent:
-            take_back(file)
+    command = [os.path.abspath(program_of(agent)), *client.launch(start)]
+    if start.unconnected:
+        fix = f"Run `agentbrain connect --global --only {agent}`."
+        launch.say("note", f"{listed(start.unconnected)} was left alone, so {agent} has none of our tools. {fix}")
+    return command, start.environment
 
 
 def _programs(workspace: Workspace, client: Client) -> Programs:

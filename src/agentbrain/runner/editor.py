@@ -14,7 +14,8 @@ def drive_editor(launch: Launch) -> Outcome | None:
     """None once the editor has the task. It must outlive us, so it gets no keeper, and no pipe to hold open."""
     agent = launch.session.agent_id
     folder = launch.parts.reader.checkout().main if launch.options.here else launch.folder
-    with command_for(launch) as (command, environment), tempfile.TemporaryFile() as errors:
+    command, environment = command_for(launch)
+    with tempfile.TemporaryFile() as errors:
         try:
             code = subprocess.call(
                 command,

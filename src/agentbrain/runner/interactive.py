@@ -25,9 +25,9 @@ def drive_interactive(launch: Launch, digests: Sessions) -> Outcome:
     """An output that is no terminal passes through us, so that its end can be judged."""
     tail, lines = Tail(), {STDOUT: Lines(), STDERR: Lines()}
     stdout, stderr = (None if os.isatty(output) else subprocess.PIPE for output in lines)
+    command, env = command_for(launch)
     with (
         _terminal_restored(),
-        command_for(launch) as (command, env),
         process_tree(command, on_terminal=True, cwd=launch.folder, env=env, stdout=stdout, stderr=stderr) as process,
     ):
         for output, chunk in chunks_of(process, launch.halted):

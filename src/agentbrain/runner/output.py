@@ -26,10 +26,11 @@ def chunks_of(process: "subprocess.Popen[bytes]", halted: threading.Event) -> It
         for pipe, number in ((process.stdout, STDOUT), (process.stderr, STDERR)):
             if pipe:
                 selector.register(pipe, selectors.EVENT_READ, number)
-        has_exited = False
+        has_exited = was_told = False
         while not has_exited:
-            if halted.is_set():
+            if halted.is_set() and not was_told:
                 process.terminate()
+                was_told = True
             ready = selector.select(POLL_SECONDS) if selector.get_map() else []
             for key, _ in ready:
                 if not (chunk := os.read(key.fd, _CHUNK_BYTES)):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from agentbrain.base.intake import clean
 from agentbrain.base.process_tree import process_tree
-from agentbrain.clients import client_called
+from agentbrain.clients import NAMES, client_called
 from agentbrain.clients.stream import Stream
 from agentbrain.runner.commands import command_for
 from agentbrain.runner.judging import judge_exit, judge_stream
@@ -22,10 +22,8 @@ _MOST_PLAIN_LINES = 500
 def drive_print(launch: Launch) -> Outcome:
     listener, lines = _Listener(launch), {STDOUT: Lines(), STDERR: Lines()}
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with (
-        command_for(launch) as (command, environment),
-        process_tree(command, on_terminal=False, cwd=launch.folder, env=environment, **pipes) as process,
-    ):
+    command, environment = command_for(launch)
+    with process_tree(command, on_terminal=False, cwd=launch.folder, env=environment, **pipes) as process:
         for output, chunk in chunks_of(process, launch.halted):
             for line in lines[output].ended_by(chunk):
                 listener.hear(output, line)
@@ -35,7 +33,8 @@ def drive_print(launch: Launch) -> Outcome:
 class _Listener:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
-        self._read_row = None if launch.options.command else client_called(launch.session.agent_id).read_row
+        agent = launch.session.agent_id
+        self._read_row = client_called(agent).read_row if agent in NAMES else None
         self._stream, self._tail = Stream(launch.folder, self._say), Tail()
         self._has_rows = self._is_in_code = False
         self._said = 0
@@ -52,7 +51,7 @@ class _Listener:
             self._is_in_code ^= output == STDOUT
         elif "\0" not in line:
             self._tail.add(output, line)
-            if output == STDOUT and not (self._has_rows or self._is_in_code):
+            if output == STDOUT and not (self._has_rows or self._is_in_code or line.startswith('{"')):
                 self._stream.reply(plain(line))
 
     def outcome(self, code: int) -> Outcome:

@@ -19,7 +19,7 @@ from agentbrain.runner.scratch import stop_file, sweep
 from agentbrain.sessions.sessions import Sessions
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DONE, REVIEW, Task
-from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, INTERACTIVE, LAUNCHED, PRINT, USAGE_LIMIT, Session
+from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, INTERACTIVE, LAUNCHED, USAGE_LIMIT, Session
 
 Show = Callable[[str, str], None]
 
@@ -49,7 +49,7 @@ class Runs:
         from agentbrain.runner.detaching import detach  # Hooks open a Brain too, and start nothing.
 
         agent = agent_id(agent)
-        options = checked(agent, options or RunOptions(mode=EDITOR if agent == "vscode" else PRINT))
+        options = checked(agent, options or RunOptions())
         if options.mode == INTERACTIVE:
             raise UsageError("A detached run has no terminal. Add --print or --headless.")
         if options.mode == EDITOR:
@@ -90,6 +90,7 @@ class Runs:
         found, halt = self._free_task(task), Halt(options)
         note = self._give_worktree(found) if options.mode == HEADLESS or found.worktree else ""
         sessions: list[Session] = []
+        sweep(parts)
         with halt.on_signals():
             while agent:
                 session = parts.claims._begin(parts.reader.get(found.id), agent, options.mode)
@@ -122,9 +123,10 @@ class Runs:
             return ""
         folder = self._parts.reader.folder_of(task)
         try:
-            self._parts.worktrees.add(task.id)
-        except BrainError as error:
-            return f"It runs without a worktree. {error}"
+            self._parts.worktrees._check_possible()
+        except BrainError:
+            return "It runs without a worktree, since there is no git commit to start one from."
+        self._parts.worktrees.add(task.id)
         left = git.uncommitted_files(folder) if task.agent else []
         return f"Its new worktree lacks what is uncommitted in {folder}: {listed(left)}." if left else ""
 

@@ -4,13 +4,15 @@ import os
 import shutil
 
 from agentbrain.base.files import names_in
+from agentbrain.clients.loans import Loans
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.task_sessions import Session
 
 
 def scratch_of(parts: TaskParts, session: Session) -> str:
     folder = os.path.join(_top(parts), session.session_id)
-    os.makedirs(folder, mode=0o700, exist_ok=True)
+    for each in (_top(parts), folder):
+        os.makedirs(each, mode=0o700, exist_ok=True)
     return folder
 
 
@@ -22,7 +24,9 @@ def sweep(parts: TaskParts) -> None:
     """Those of every session that is over, since one that was killed could not remove its own."""
     for name in names_in(_top(parts)):
         if (session := parts.sessions.find(name)) and session.ended_at:
-            shutil.rmtree(os.path.join(_top(parts), name), ignore_errors=True)
+            folder = os.path.join(_top(parts), name)
+            Loans(folder).take_back()
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _top(parts: TaskParts) -> str:
