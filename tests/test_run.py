@@ -46,7 +46,7 @@ def on_terminal(machine, folder, *arguments):
     take = "import os, sys; os.login_tty(0); os.execvp('agentbrain', sys.argv[1:])"
     process = subprocess.Popen([sys.executable, "-c", take, "agentbrain", *arguments], cwd=folder, stdin=theirs)
     machine.callback(process.kill)
-    return process, machine.enter_context(open(ours, "r+b", buffering=0))  # noqa: SIM115
+    return process, machine.enter_context(open(ours, "r+b", buffering=0))
 
 
 def test_any_command_gets_the_exact_brief_as_text_and_its_exit_hands_the_task_off(machine, shop, brain):

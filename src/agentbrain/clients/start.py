@@ -71,7 +71,7 @@ class Start:
             return
         for file, document in self.documents(settings(self.programs, self.folder)).items():
             is_missed = not self.lend(file, document) and SERVER_NAME not in text_of(file)
-            if is_missed and SERVER_NAME in document.get("mcpServers", document.get("servers", ())):
+            if is_missed and SERVER_NAME in (document.get("mcpServers") or document.get("servers") or ()):
                 self.unconnected.append(file)
 
     def lend(self, file: str, document: Document) -> bool:
