@@ -12,4 +12,4 @@ OPENINGS = {
 }
 STATUS = r"Brain \S+ is attached\. Its current state.*?(?:\((?:End of \S+ STATUS\.|STATUS is cut here\.)[^\n)]*\)?|\Z)"
 BRIEF_OPENING, BRIEF_END = "Agent Brain: task brief for ", "(End of the task brief.)"
-BRIEF = rf"{BRIEF_OPENING}.*?(?:\(End of the task brief\.\)|\Z)"
+BRIEF = rf"{BRIEF_OPENING}.*?(?:\n(?:> )?\(End of the task brief\.\)|\Z)"

@@ -59,11 +59,11 @@ class TaskBriefs:
         """The first message of an agent that has just been made the task's owner."""
         return self._for_owner(self._parts.reader.get(task), _LAUNCH_BYTES, has_tools=has_tools)
 
-    def _short(self, task: Task, *, with_memories: bool = True) -> str:
+    def _short(self, task: Task, room: int = _SHORT_BYTES, *, with_memories: bool = True) -> str:
         """For a chat that did not ask, and may have been opened for something else."""
         how = " ".join(self._how_to_take(task)) or "It is yours: record progress with agentbrain_update."
         advice = f"agentbrain_brief has it in full. {self._obstacle(task) or how}"
-        return self._written(task, _SHORT_BYTES, advice, with_memories=with_memories)
+        return self._written(task, room, advice, with_memories=with_memories)
 
     def _settled(self, task: str) -> Task:
         self._parts.claims.settle()

@@ -13,7 +13,7 @@ def end_chat(parts: TaskParts, session: Session, reason: str) -> None:
     if digest and _ran_out(parts, session, digest):
         _end_at_limit(parts, session, digest)
     else:
-        parts.claims._end(session, DISCONNECTED, reason, last_words=digest.last_reply if digest else "")
+        parts.claims._end(session, DISCONNECTED, reason)
 
 
 def free_limited(parts: TaskParts) -> None:
@@ -40,4 +40,4 @@ def _ran_out(parts: TaskParts, session: Session, digest: Digest) -> bool:
 
 def _end_at_limit(parts: TaskParts, session: Session, digest: Digest) -> None:
     reason = f"{session.agent_id} hit its usage limit" + (f": {digest.error}" if digest.error else ".")
-    parts.claims._end(session, USAGE_LIMIT, reason, last_words=digest.last_reply)
+    parts.claims._end(session, USAGE_LIMIT, reason)

@@ -99,10 +99,10 @@ def status_text(status: Status) -> str:
     return lay_out([*sections, *rest], REPLY_CHARS)
 
 
-def failed_command(command: str, error: str, width: int) -> Section:
-    """An error says most at its end."""
+def failed_command(command: str, error: str, width: int, source: str = "") -> Section:
+    """An error says most at its end. `source` is the memory that tells of it."""
     ending = f", which ended {quote_within(error[-width:], width)}" if error else ""
-    return single("Last failed command", quote_within(command, width) + ending if command else "")
+    return single("Last failed command", quote_within(command, width) + ending + (f" ({source})" if source else ""))
 
 
 def _checkpoint_sections(checkpoint: Checkpoint) -> Iterator[Section]:

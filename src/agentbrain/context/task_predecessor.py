@@ -32,30 +32,31 @@ def predecessor(parts: TaskParts, task: Task, width: int) -> Predecessor:
     digest = digest_of(parts, session) if session else None
     ending = [
         *(single(f"Handed off by {word(each.agent.id)}", _reason(each, width)) for each in handoffs[:1]),
-        failed_command(*_last_failure(parts, task, owners, digest), width),
+        _last_failure(parts, task, owners, digest, width),
     ]
-    # A reply that the digest holds is given on the digest's line, where forgetting that finds it.
-    notes = [each for each in checkpoints if each.note and not (digest and each.note == digest.last_reply)]
+    note = next((each for each in checkpoints if each.note), None)
     words = [
-        single("Last words" if each.stop_reason else "Note", quote_within(each.note or "", width)) for each in notes
+        single("Its session", _digest_line(digest, width) if digest else ""),
+        single("Last note", quote_within(note.note or "", width) if note else ""),
     ]
-    return Predecessor(ending, [single("Its session", _digest_line(digest, width) if digest else ""), *words[:1]])
+    return Predecessor(ending, words)
 
 
 def _reason(handoff: Checkpoint, width: int) -> str:
     return f"{quote_within(handoff.stop_reason or '', width)} at {handoff.timestamp[:16]}Z"
 
 
-def _last_failure(parts: TaskParts, task: Task, handoff: Checkpoint | None, digest: Digest | None) -> tuple[str, str]:
+def _last_failure(
+    parts: TaskParts, task: Task, handoff: Checkpoint | None, digest: Digest | None, width: int
+) -> Section:
     """The present owner's; else the last one's, as the hooks saw it or its transcript tells."""
     owner = parts.sessions.find(task.agent.session_id) if task.agent and task.is_owned else None
-    told = [each for each in digest.failed_commands if not (each.passed_later or each.subagent)] if digest else []
-    failure = (
-        (unresolved_failure(parts.workspace.database, owner.client_session) if owner else None)
-        or (handoff.last_failure if handoff else None)
-        or (told[-1] if told else None)
-    )
-    return (failure.command, failure.error) if failure else ("", "")
+    own = unresolved_failure(parts.workspace.database, owner.client_session) if owner else None
+    if seen := own or (handoff and handoff.last_failure):
+        return failed_command(seen.command, seen.error, width)
+    if digest and (told := [each for each in digest.failed_commands if not (each.passed_later or each.subagent)]):
+        return failed_command(told[-1].command, told[-1].error, width, source=digest.id)
+    return Section("", [])
 
 
 def _digest_line(digest: Digest, width: int) -> str:

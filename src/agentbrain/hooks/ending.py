@@ -1,7 +1,24 @@
 """The end of a session."""
 
 from agentbrain.clients.contract import HookCall
+from agentbrain.store.activity import activity_store
 
 
 def end_session(home: str, call: HookCall) -> None:
-    """Hand off what it owns."""
+    """Hand off what it owns. One that was launched is ended by whatever waits for it."""
+    sql = """SELECT id, folder FROM task_sessions
+             WHERE ended = 0 AND client_session = ? AND client_session != '' AND mode IN ('chat', 'editor')"""
+    with activity_store(home) as database:
+        sessions = database.rows(sql, (call.actor.session,)) if database else []
+    for id, folder in sessions:
+        _hand_off(call, id, folder)
+
+
+def _hand_off(call: HookCall, id: str, folder: str) -> None:
+    # Slow to import, and most sessions own nothing.
+    from agentbrain.brain import Brain
+    from agentbrain.context.task_endings import end_chat
+
+    with Brain(folder, actor=call.actor) as brain:
+        session = brain._parts.sessions.get(id)
+        end_chat(brain._parts, session, f"{session.agent_id}'s session ended.")

@@ -5,6 +5,7 @@ from agentbrain.brain import Brain
 from agentbrain.context import decision_replies, team_replies
 from agentbrain.context.reply import reply
 from agentbrain.mcp.tool import MAX_LIMIT, Texts, capped
+from agentbrain.memory.records import FAILURES
 
 
 def pre_check(
@@ -48,6 +49,8 @@ def log_decision(
         reason=reason,
         applies_when=applies_when,
     )
+    if checked.decision.outcome not in FAILURES:
+        brain.tasks._link_decision(checked.decision.id)
     return reply(decision_replies.logged(checked), brain.take_notices())
 
 

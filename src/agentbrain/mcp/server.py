@@ -1,7 +1,6 @@
 """Serving the tools over stdio."""
 
 import os
-import signal
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import Any, cast
 
 import anyio
 from mcp import types
-from mcp.server.context import ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
@@ -27,19 +26,20 @@ from agentbrain.context.reply import reply
 from agentbrain.guard.callers import caller_of
 from agentbrain.mcp.after_tool import after_tool
 from agentbrain.mcp.background import Background
+from agentbrain.mcp.lifetime import hand_off_held, instructions, leaving_with
 from agentbrain.mcp.tool import FailedReply, Tool
 from agentbrain.mcp.tools import select_tools
 
 Context = ServerRequestContext[Any]
 
 _MAX_RELAYS = 32
+_GREETINGS = ("initialize", "server/discover")
+# How long a locked store may hold up the connection, and a call under way the handoff.
+_PATIENCE_SECONDS = 2
 
 
 def serve(selection: str, agent: str, db: str | None) -> None:
     service = _Service(select_tools(selection), agent, db)
-    # Clients end a server with SIGINT. Every write is already safe, and a thread blocked on stdin would linger.
-    # Servers that the gateway started are ended by their keepers.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     anyio.run(service.run)
 
 
@@ -63,14 +63,32 @@ class _Service:
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
+        server.middleware.append(self._greet)
         self._background.start()
         try:
-            async with stdio_server() as (incoming, outgoing):
-                await server.run(incoming, outgoing, server.create_initialization_options())
+            with leaving_with(self._hand_off):
+                async with stdio_server() as (incoming, outgoing):
+                    await server.run(incoming, outgoing, server.create_initialization_options())
         finally:
             self._background.stop()
             if self._brain:
                 self._brain.close()
+
+    async def _greet(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        """The instructions tell of the tasks as they stand when the client connects."""
+        result = await call_next(ctx)
+        if ctx.method in _GREETINGS and isinstance(result, dict) and "agentbrain_brief" in self._tools:
+            named = (ctx.params or {}).get("clientInfo", {}).get("name", "") if ctx.method == "initialize" else ""
+            actor = self._client_itself(ctx, named)._replace(name=self._agent)
+            with anyio.move_on_after(_PATIENCE_SECONDS):
+                text = await anyio.to_thread.run_sync(instructions, actor, self._db, abandon_on_cancel=True)
+                return {**result, "instructions": text}
+        return result
+
+    def _hand_off(self) -> None:
+        # The lock is kept, so that no later call takes a task again.
+        if self._brain and self._brain._parts.sessions.held and self._one_at_a_time.acquire(timeout=_PATIENCE_SECONDS):
+            hand_off_held(self._brain)
 
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[tool.describe() for tool in self._tools.values()])
@@ -137,8 +155,10 @@ class _Service:
             workspace.folder = os.path.realpath(folder)
             workspace.reload()
 
-    def _client_itself(self, context: Context) -> Actor:
-        given = context.session.client_params.client_info.name if context.session.client_params else "mcp"
+    def _client_itself(self, context: Context, named: str = "") -> Actor:
+        """Until the handshake is over, only its request has the client's name."""
+        params = context.session.client_params
+        given = named or (params.client_info.name if params else "mcp")
         for client in (client for client in all_clients() if given == client.mcp_name):
             # Another client's variable is of a session whose shell started this one.
             return Actor("agent", client.name, os.environ.get(client.session_variable) or self._session)

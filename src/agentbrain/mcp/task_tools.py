@@ -1,11 +1,17 @@
 """The tools for tasks."""
 
+from agentbrain.base.errors import BrainError
 from agentbrain.brain import Brain
-from agentbrain.mcp.tool import Texts, Tool
+from agentbrain.context import task_lines
+from agentbrain.context.reply import reply
+from agentbrain.mcp.tool import MAX_LIMIT, Texts, Tool
+from agentbrain.tasks.records import UNFINISHED
 
 
 def agentbrain_brief(brain: Brain, task_id: str = "") -> str:
-    """The current task."""
+    """The current task: goal, changes, what remains and what failed. Call it first when told to continue."""
+    if not task_id.strip() and brain.tasks.current() is None:
+        return f"There is no current task. agentbrain_create_task starts one.\n{agentbrain_list_tasks(brain)}"
     return brain.briefs.brief(task_id)
 
 
@@ -23,20 +29,60 @@ def agentbrain_update(
     next: str = "",
     status: str = "",
 ) -> str:
-    """Record progress."""
-    items = {"done": done, "drop": drop, "todo": todo, "blockers": blockers, "unblock": unblock}
+    """Take the task and record progress, after each step. done, drop, fixed and unblock take an item's words or
+    number. status: running, review, blocked, failed or done."""
     task = brain.tasks.update(
         task_id,
-        **items,
+        done=done,
+        drop=drop,
+        todo=todo,
         decisions=decisions,
         failures=failures,
         fixed=fixed,
+        blockers=blockers,
+        unblock=unblock,
         next=next,
         status=status,
-        agent="",
-        session="",
     )
-    return f"{task.id} is {task.status}."
+    return task_lines.updated(task)
 
 
-TOOLS = (Tool(agentbrain_brief, "tasks", core=True), Tool(agentbrain_update, "tasks", core=True, writes=True))
+def agentbrain_handoff(brain: Brain, reason: str, task_id: str = "") -> str:
+    """Stop work on the task and free it for the next agent."""
+    return task_lines.checkpointed(brain.claims.handoff(task_id, reason=reason))
+
+
+def agentbrain_create_task(brain: Brain, objective: str, confirm_new: bool = False, hypothesis: str = "") -> str:
+    """Start and take a task, for work of several steps. confirm_new: although the current one is unfinished."""
+    current = brain.tasks.current()
+    if current and current.status in UNFINISHED and not confirm_new:
+        raise BrainError(
+            f"The current task is unfinished: {task_lines.task_line(current)}. If this is the same work, call "
+            "agentbrain_brief. If it is not, call this again with confirm_new=true."
+        )
+    task = brain.tasks.create(objective, hypothesis=hypothesis)
+    brain.claims.claim(task.id)
+    where = " Work only in its worktree." if task.worktree else ""
+    return f"{task_lines.created(task)}\nIt is yours.{where} List its steps with agentbrain_update(task_id, todo)."
+
+
+def agentbrain_checkpoint(brain: Brain, task_id: str = "", note: str = "") -> str:
+    """Record the task's progress and git state without stopping."""
+    return task_lines.checkpointed(brain.checkpoints.take(task_id, note=note))
+
+
+def agentbrain_list_tasks(brain: Brain) -> str:
+    """The project's tasks, the latest to change first. The current one has a star."""
+    tasks = brain.tasks.list(limit=MAX_LIMIT + 1)
+    lines = [*task_lines.task_list(tasks[:MAX_LIMIT], brain.tasks.current())]
+    return reply(lines or ["This project has no tasks."], [], "(Older ones are left out.)" * bool(tasks[MAX_LIMIT:]))
+
+
+TOOLS = (
+    Tool(agentbrain_brief, "tasks", core=True),
+    Tool(agentbrain_update, "tasks", core=True, writes=True),
+    Tool(agentbrain_handoff, "tasks", core=True, writes=True),
+    Tool(agentbrain_create_task, "tasks", core=True, writes=True),
+    Tool(agentbrain_checkpoint, "tasks", writes=True),
+    Tool(agentbrain_list_tasks, "tasks"),
+)

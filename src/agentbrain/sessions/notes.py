@@ -161,14 +161,14 @@ class Notes:
         self.ended("usage_limit" if _LIMIT.search(f"{code} {error[:1000]}") else "error", error)
 
     def snapshot(self) -> dict[str, Any] | None:
-        """None while nothing has been asked or done."""
+        """None while nothing has been asked or done. A launched agent is asked nothing in the user's own words."""
         unconfirmed = {call.file: None for call in self._open_calls.values() if call.file not in self._files}
         unconfirmed.pop("", None)
         files, tasks = [*self._files, *unconfirmed][-MAX_ITEMS:], {task for task, _ in self._subagents.values()}
         subagents = [*(call for call in self._subagent_calls.items() if call[1][0] not in tasks)]
         subagents = [*subagents, *self._subagents.items()][-_MAX_SUBAGENTS:]
         has_worked = files or self._failures or self._plan or subagents
-        if not (self._prompts.intent or has_worked):
+        if not (self._prompts.intent or has_worked or self._ending == "usage_limit"):
             return None
         words = self._prompts.word_count()
         return {

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from agentbrain.base.marks import OPENINGS, STATUS
+from agentbrain.base.marks import BRIEF, BRIEF_OPENING, OPENINGS, STATUS
 from agentbrain.base.wording import STORED_DATA
 from agentbrain.clients.settings import BLOCK_END, BLOCK_START
 
@@ -25,6 +25,7 @@ _NOT_THEIRS = (
     ("<", rf"^{_INJECTED_TAG}(?! ).*"),
     (BLOCK_START, rf"{BLOCK_START}.*?(?:{BLOCK_END}|\Z)"),
     (" is attached.", STATUS),
+    (BRIEF_OPENING, BRIEF),
     *((fence, rf"^[ \t]*({fence}+).*?(?:\1|\Z)") for fence in ("```", "~~~")),
     *((cue, rf"^{cue}.*") for cue in ("--- Content from referenced files ---", "Stop hook feedback:")),
     *((cue, rf"^{cue}[^\n]*(?:\n+{_DIFF_LINE}[^\n]*)*") for cue in ("diff --git ", "--- a/", "@@ -")),

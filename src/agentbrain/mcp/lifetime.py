@@ -1,0 +1,67 @@
+"""The two ends of a connection: what a client is told of tasks, and the handoff when it goes."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
+
+from agentbrain.base.actor import Actor
+from agentbrain.base.checkout import find_checkout
+from agentbrain.base.errors import BrainError
+from agentbrain.base.fault_log import record_fault
+from agentbrain.base.home import default_home, store_path
+from agentbrain.brain import Brain
+from agentbrain.context.protocol import protocol
+from agentbrain.context.task_endings import end_chat
+from agentbrain.context.task_news import TaskNews
+
+_ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def instructions(actor: Actor, db: str | None) -> str:
+    """It creates no store, and leaves a broken one for the first call to report."""
+    with suppress(BrainError, OSError):
+        if find_checkout(os.getcwd()) and os.path.exists(db or store_path(default_home())):
+            with Brain(actor=actor, db=db) as brain:
+                return TaskNews(brain.briefs).instructions()
+    return protocol()
+
+
+def hand_off_held(brain: Brain) -> None:
+    """If this fails, the next command finds the owner dead and hands off for it."""
+    parts = brain._parts
+    try:
+        for session in filter(None, map(parts.sessions.find, list(parts.sessions.held))):
+            end_chat(parts, session, f"{session.agent_id} disconnected.")
+    except (BrainError, OSError) as error:
+        with suppress(OSError):
+            record_fault(default_home(), "handing off", str(error))
+
+
+@contextmanager
+def leaving_with(leave: Callable[[], None]) -> Iterator[None]:
+    """Call `leave` when the block ends, or a signal ends the process. A client's further signals wait for it."""
+
+    def leave_undisturbed() -> None:
+        for number in _ENDINGS:
+            signal.signal(number, signal.SIG_IGN)
+        leave()
+        for number in _ENDINGS:
+            signal.signal(number, signal.SIG_DFL)
+
+    def die(number: int, frame: FrameType | None) -> None:
+        # Every write is already safe, and a thread blocked on stdin would outlast a polite exit.
+        # Servers that the gateway started are ended by their keepers.
+        try:
+            leave_undisturbed()
+        finally:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+
+    for number in _ENDINGS:
+        signal.signal(number, die)
+    try:
+        yield
+    finally:
+        leave_undisturbed()
