@@ -35,7 +35,7 @@ def _ran_out(parts: TaskParts, session: Session, digest: Digest) -> bool:
     if digest.ending != USAGE_LIMIT:
         return False
     owned = parts.reader.select("owner = :id AND owner != ''", id=session.session_id)
-    return digest.ended >= max([session.started_at, *(task.progress_at for task in owned)])
+    return digest.ended > max([session.started_at, *(task.progress_at for task in owned)])
 
 
 def _end_at_limit(parts: TaskParts, session: Session, digest: Digest) -> None:
