@@ -6,8 +6,9 @@ import signal
 import anyio
 import mcp
 import pytest
-from support import reject, write
-from transcripts import Codex
+from rig import clients as real
+from support import reject, wait_until, write
+from transcripts import Codex, running_workers
 
 from agentbrain import Actor, Brain, BrainError
 from agentbrain.base.tokens import estimate_tokens
@@ -179,3 +180,23 @@ def test_instructions_create_no_store_and_survive_a_broken_one(machine, shop):
     assert in_instructions(shop, "codex") == protocol() and not machine.brain_dir.exists()
     write(machine.store, "not a database" * 100)
     assert in_instructions(shop, "codex") == protocol()
+
+
+@pytest.mark.real_programs
+def test_codex_is_told_what_a_real_claude_code_left_at_its_limit(machine, connected, brain, task):
+    claude, codex = real.ClaudeCode(machine), real.Codex(machine)
+    claude.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+    machine.connect(connected, "codex")
+    codex.trust(connected)
+    turns = [
+        real.tool("mcp__agent-brain__agentbrain_update", done=["1"]),
+        real.tool("Write", file_path=str(connected / "auth.md"), content="x"),
+        {"limit": {"type": "rate_limit_error", "message": "You have hit your usage limit"}},
+    ]
+    claude.run(connected, ["sh", "-c", '! "$@"', "sh", *claude.command("Continue the task", [])], turns)
+
+    [request] = codex(connected, "Continue", [real.DONE])
+
+    assert all(text in request for text in (OAUTH, "auth.md", "Rotate tokens", "claude-code hit its usage limit"))
+    assert request.count("task brief for") == 1 and "last session here" not in request
+    wait_until(lambda: not running_workers(machine))

@@ -9,7 +9,7 @@ from support import LIMITER, decision_id, reject, wait_until, write
 
 from agentbrain.clients.contract import MEMORY_TOOLS
 
-ASKED_FOR = ("recompile_san", "delete_memory", "route_to_mcp")
+ASKED_FOR = ("recompile_san", "delete_memory", "route_to_mcp", "agentbrain_delegate")
 
 
 @pytest.mark.parametrize("mode", [{}, {"mode": "legacy"}], ids=["2026", "2025"])
@@ -54,7 +54,8 @@ def test_the_tool_list_is_small_marks_readers_and_is_what_connect_allows(machine
     writers = {tool["name"] for tool in tools if not tool["annotations"].get("readOnlyHint")}
     assert writers == {
         *("log_decision", "log_outcome", "log_feedback", "learn", "verdict", "capture_error"),
-        *("store_memory", "promote_to_skill", *ASKED_FOR),
+        *("store_memory", "promote_to_skill", "heartbeat", *ASKED_FOR),
+        *(f"agentbrain_{name}" for name in ("update", "handoff", "create_task", "checkpoint", "message", "remember")),
     }
     assert len(json.dumps(tools)) < 520 * len(tools)
     assert not machine.brain_dir.exists()
@@ -68,9 +69,12 @@ def test_tools_are_chosen_by_group_and_an_agent_can_be_named(machine, shop):
     assert set(MEMORY_TOOLS) - names == {
         *("log_feedback", "query_decisions", "get_patterns", "code_impact", "token_savings"),
         *("start_brief", "hypotheses", "stats", "capture_error", "list_memory", "promote_to_skill"),
+        *(f"agentbrain_{name}" for name in ("checkpoint", "list_tasks", "log", "route", "remember", "recall")),
     }
     assert machine.brain(shop).decisions.get(decision_id(server.call("log_decision", action="X"))).agent == "builder"
-    assert "decisions, lessons, context, code, team" in machine.cli(shop, "mcp", "--tools", "nope", code=2).stderr
+    assert (
+        "decisions, lessons, context, code, tasks, team" in machine.cli(shop, "mcp", "--tools", "nope", code=2).stderr
+    )
 
 
 def test_a_failed_call_is_an_error_with_its_cause_and_the_server_goes_on(machine, shop):

@@ -1,5 +1,6 @@
 """What an agent needs in order to carry a task on."""
 
+import shlex
 from collections.abc import Iterator
 
 from agentbrain.base.budget import REPLY_CHARS
@@ -72,7 +73,7 @@ class TaskBriefs:
 
     def _for_owner(self, task: Task, room: int, *, has_tools: bool) -> str:
         agent = task.agent.id if task.agent else ""
-        how = text_called("task-tools" if has_tools else "task-commands").format(task=task.id, agent=word(agent))
+        how = text_called("task-tools" if has_tools else "task-commands").format(task=task.id, agent=shlex.quote(agent))
         gate = [_GATE] if holds_edits(self._parts.workspace, agent) else []
         opening = "This task is now yours. Reach its goal, carrying on from the work that is there."
         return self._written(task, room, " ".join([opening, *gate, how]))
