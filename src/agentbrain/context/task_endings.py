@@ -13,7 +13,7 @@ def end_chat(parts: TaskParts, session: Session, reason: str) -> None:
     if digest and _ran_out(parts, session, digest):
         _end_at_limit(parts, session, digest)
     else:
-        parts.claims._end(session, DISCONNECTED, reason, last_words=digest.last_reply if digest else "")
+        parts.claims._end(session, DISCONNECTED, reason)
 
 
 def free_limited(parts: TaskParts) -> None:
@@ -35,9 +35,9 @@ def _ran_out(parts: TaskParts, session: Session, digest: Digest) -> bool:
     if digest.ending != USAGE_LIMIT:
         return False
     owned = parts.reader.select("owner = :id AND owner != ''", id=session.session_id)
-    return digest.ended >= max([session.started_at, *(task.progress_at for task in owned)])
+    return digest.ended > max([session.started_at, *(task.progress_at for task in owned)])
 
 
 def _end_at_limit(parts: TaskParts, session: Session, digest: Digest) -> None:
     reason = f"{session.agent_id} hit its usage limit" + (f": {digest.error}" if digest.error else ".")
-    parts.claims._end(session, USAGE_LIMIT, reason, last_words=digest.last_reply)
+    parts.claims._end(session, USAGE_LIMIT, reason)
