@@ -11,6 +11,7 @@ from agentbrain import Actor
 from agentbrain.clients import all_clients, client_called, shell_actor
 from agentbrain.clients.contract import HookReply
 from agentbrain.guard.tool_call import answer_tool_call
+from agentbrain.store.activity import activity_store
 
 CLIENTS = ("claude-code", "codex", "gemini", "opencode")
 TASK = "Add rate limiting to the signup endpoint"
@@ -43,7 +44,8 @@ def run_hook(client, payload):
 
 
 def answer(machine, client, payload):
-    return answer_tool_call(str(machine.brain_dir), parse(client, payload))
+    with activity_store(str(machine.brain_dir)) as database:
+        return answer_tool_call(database, str(machine.brain_dir), parse(client, payload))
 
 
 def transcript(path, *rows):

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from agentbrain.base.budget import REPLY_CHARS
 from agentbrain.clients.contract import HookCall, HookReply, Hooks
-from agentbrain.store.activity import Activity, activity_store
+from agentbrain.store.activity import Activity
+from agentbrain.store.database import Database
 
 WAITING = "waiting"
 
@@ -13,23 +14,20 @@ _ANSWERED = "implied"
 _HEARD = ("prompt", "shell_passed", "shell_failed", "tool_done")
 
 
-def answer_with_arrears(home: str, hooks: Hooks, call: HookCall, answer: Callable[[HookCall], HookReply]) -> HookReply:
-    if not call.moment:
-        return HookReply()
-    with activity_store(home) as database:
-        if not database:
-            return answer(call)
-        activity = Activity(database)
-        for implied in hooks.implied(call):
-            if activity.record(implied.actor, _ANSWERED, f"{implied.moment} {implied.call_id}"):
-                if (reply := answer(implied)).refusal:
-                    return reply
-                _keep(activity, implied, reply.context)
-        reply = answer(call)
-        if reply.refusal or call.moment not in (*_HEARD, *hooks.deaf_at):
-            return reply
-        _keep(activity, call, reply.context)
-        return HookReply(context=_take_waiting(activity, call) if call.moment in _HEARD else "")
+def answer_with_arrears(
+    database: Database, hooks: Hooks, call: HookCall, answer: Callable[[HookCall], HookReply]
+) -> HookReply:
+    activity = Activity(database)
+    for implied in hooks.implied(call):
+        if activity.record(implied.actor, _ANSWERED, f"{implied.moment} {implied.call_id}"):
+            if (reply := answer(implied)).refusal:
+                return reply
+            _keep(activity, implied, reply.context)
+    reply = answer(call)
+    if reply.refusal or call.moment not in (*_HEARD, *hooks.deaf_at):
+        return reply
+    _keep(activity, call, reply.context)
+    return HookReply(context=_take_waiting(activity, call) if call.moment in _HEARD else "")
 
 
 def _keep(activity: Activity, call: HookCall, text: str) -> None:

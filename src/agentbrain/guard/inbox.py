@@ -12,7 +12,9 @@ from agentbrain.store.database import Database
 from agentbrain.store.directory import IN_SCOPE
 
 EVERYONE = "all"
-COLUMNS = "id, time, origin, sender, client_session, recipient, task, text"
+COLUMNS = """id, time, origin, sender,
+             iif(task_session IN (SELECT session FROM presence), task_session, client_session),
+             recipient, task, text"""
 
 # A session that opens this soon after a message to all still gets it.
 _LATECOMERS = 60 * clock.MINUTE
@@ -134,10 +136,12 @@ class Inbox:
 
 
 def address_of(database: Database, projects: Sequence[str], agent: str, session: str) -> str:
-    """What to write to: the agent's id, unless it has other sessions open."""
+    """What to write to: the agent's id, unless it has had other sessions open lately."""
     sql = f"""SELECT 1 FROM presence
-              WHERE name = :agent AND session NOT IN ('', :session) AND status != 'offline' AND {IN_SCOPE}"""
-    has_others = database.value(sql, {"agent": agent, "session": session, "scope": json.dumps(projects)})
+              WHERE name = :agent AND session NOT IN ('', :session) AND status != 'offline' AND time > :since
+              AND {IN_SCOPE}"""
+    values = {"agent": agent, "session": session, "since": clock.now() - _LATECOMERS, "scope": json.dumps(projects)}
+    has_others = database.value(sql, values)
     return session if session and has_others else agent
 
 

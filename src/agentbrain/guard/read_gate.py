@@ -4,7 +4,6 @@ import os
 
 from agentbrain.base.actor import Actor
 from agentbrain.clients.contract import HookCall, HookReply
-from agentbrain.guard.shell import simple_commands
 from agentbrain.store.activity import Activity
 from agentbrain.store.database import Database
 
@@ -49,6 +48,8 @@ class ReadGate:
         """For a read, a search or a shell command."""
         if mode() not in MODES[1:]:
             return HookReply()
+        from agentbrain.guard.shell import simple_commands  # Its patterns would slow every edit and read.
+
         # A filter after a pipe reads another program's output.
         if call.command and not any(map(_reads, simple_commands(call.command, after_pipes=False))):
             return HookReply()

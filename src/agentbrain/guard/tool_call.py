@@ -1,45 +1,32 @@
-"""Answering a tool-call hook."""
-
-import os
+"""Answering a tool-call hook. What only one kind of call needs is imported there, so that no other pays for it."""
 
 from agentbrain.base.checkout import find_checkout
-from agentbrain.base.settings import Settings, load_settings
+from agentbrain.base.settings import load_settings
 from agentbrain.clients.contract import HookCall, HookReply
 from agentbrain.clients.shells import note_command
-from agentbrain.guard import callers, gate
-from agentbrain.guard.file_notes import fact_note, file_note
+from agentbrain.guard import callers
 from agentbrain.guard.read_gate import ReadGate
-from agentbrain.guard.reads import after_whole_read
-from agentbrain.store.activity import Activity, activity_store
+from agentbrain.store.activity import Activity
 from agentbrain.store.database import Database
 from agentbrain.store.directory import Directory
 
 MOMENTS = ("edit", "read", "shell", "shell_passed", "shell_failed", "own_tool", "delegate", "stop")
 
 
-def answer_tool_call(home: str, call: HookCall) -> HookReply:
-    with activity_store(home) as database:
-        return _answer(database, home, call) if database else HookReply()
-
-
-def _answer(database: Database, home: str, call: HookCall) -> HookReply:
+def answer_tool_call(database: Database, home: str, call: HookCall) -> HookReply:
     read_gate = ReadGate(database, call.actor)
     if call.command:
         note_command(Activity(database), call)
     if call.moment == "edit":
-        settings = load_settings(home)
-        reply = _joined([_answer_edit(database, settings, call, path) for path in call.files])
-        if not reply.refusal:
-            read_gate.edited()
-        return reply
+        return _answer_edit(database, home, call)
     if call.moment in ("read", "shell"):
         held = read_gate.judge(call)
         if held.refusal:
             return held
-        hints = [HookReply(context=after_whole_read(database, call.actor, path)) for path in call.files]
+        hints = [_hint(database, call, path) for path in call.files]
         return _joined([held, *hints, _answer_command(database, home, call)])
     if call.moment == "stop":
-        return HookReply(context=read_gate.reminder())
+        return _before_stop(database, call)
     if call.moment == "own_tool":
         callers.stamp_call(Activity(database), call)
         # Also when the call fails or goes to another store, since the agent has done what it was asked.
@@ -75,20 +62,26 @@ def _answer_command(database: Database, home: str, call: HookCall) -> HookReply:
     return HookReply()
 
 
-def _answer_edit(database: Database, settings: Settings, call: HookCall, path: str) -> HookReply:
-    path = os.path.realpath(path)
-    directory = Directory(database, settings)
-    checkout = find_checkout(os.path.dirname(path))
-    if not checkout or not (project := directory.project_at(checkout)):
-        return HookReply()
-    relative = checkout.relative(path)
-    verdict = HookReply()
-    if checkout.connected_project() and not gate.is_exempt(path, relative, settings):
-        verdict = gate.judge_edit(database, settings, call, project, repo=checkout.root)
-    # A path means nothing in another repository, so the projects of a shared group are left out.
-    note = file_note(database, call.actor, directory.family(project), relative)
-    facts = fact_note(database, settings, call.actor, directory.visible(project), relative)
-    return verdict._replace(context="\n".join(filter(None, (verdict.context, note, facts))))
+def _answer_edit(database: Database, home: str, call: HookCall) -> HookReply:
+    from agentbrain.guard.edits import EditGuard
+
+    guard = EditGuard(database, load_settings(home), call)
+    if (reply := _joined(guard.judge())).refusal:
+        return reply
+    ReadGate(database, call.actor).edited()
+    return _joined([HookReply(context=guard.record()), reply])
+
+
+def _hint(database: Database, call: HookCall, path: str) -> HookReply:
+    from agentbrain.guard.reads import after_whole_read
+
+    return HookReply(context=after_whole_read(database, call.actor, path))
+
+
+def _before_stop(database: Database, call: HookCall) -> HookReply:
+    """Every reason to keep the agent going is in this one reply, to which its messages are then added."""
+    reminders = [ReadGate(database, call.actor).reminder()]
+    return HookReply(context="\n".join(filter(None, reminders)))
 
 
 def _keep_delegation(database: Database, call: HookCall) -> None:

@@ -8,14 +8,19 @@ import json
 import os
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import cache
 from typing import Any
 
+from agentbrain.base.errors import StoreError
 from agentbrain.base.home import default_home
 from agentbrain.clients import client_called
-from agentbrain.clients.contract import HookCall, HookReply
-from agentbrain.guard.arrears import answer_with_arrears
+from agentbrain.clients.contract import HookCall, HookReply, Hooks
+from agentbrain.guard.company import with_messages
 from agentbrain.guard.tool_call import MOMENTS, answer_tool_call
+from agentbrain.store.activity import activity_store
+from agentbrain.store.database import Database
 
 _CONVERSATION = ("start", "compacted", "summarised", "subagent", "prompt")
 _QUICK_SECONDS = 2.5
@@ -51,23 +56,40 @@ def _run(client_name: str) -> int:
     if client.hooks is None:
         raise ValueError(f"{client.name} has no hooks")
 
-    def answer(call: HookCall) -> HookReply:
-        if call.moment not in _CONVERSATION:
-            return answer_tool_call(default_home(), call) if call.moment in MOMENTS else HookReply()
-        deadline.cancel()
-        _give_up_after(_SLOW_SECONDS)
-        return _answer_from_brain(call)
-
     call = client.hooks.parse(_read_payload())
-    reply = answer_with_arrears(default_home(), client.hooks, call, answer) if client.hooks.deaf_at else answer(call)
-    if call.moment in ("stop", "end"):
-        _wake_worker(call)
-    if call.moment == "end":
-        _end_session(call)
+    with ExitStack() as stack:
+        # Opened once and only when needed: a window's named brain loads even if the store is damaged.
+        store = cache(lambda: stack.enter_context(activity_store(default_home())))
+        reply = _answer(client.hooks, call, store, deadline) if call.moment else HookReply()
     output = client.hooks.output(call, reply)
     for stream, text in ((sys.stdout, output.stdout), (sys.stderr, output.stderr)):
         stream.buffer.write(f"{text}\n".encode(errors="replace") if text else b"")
     return output.code
+
+
+def _answer(hooks: Hooks, call: HookCall, store: Callable[[], Database | None], deadline: threading.Timer) -> HookReply:
+    def answer(call: HookCall) -> HookReply:
+        if call.moment in _CONVERSATION:
+            deadline.cancel()
+            _give_up_after(_SLOW_SECONDS)
+            return _answer_from_brain(call)
+        database = store() if call.moment in MOMENTS else None
+        return answer_tool_call(database, default_home(), call) if database else HookReply()
+
+    if hooks.deaf_at and (database := store()):
+        from agentbrain.guard.arrears import answer_with_arrears  # Few clients need it.
+
+        reply = answer_with_arrears(database, hooks, call, answer)
+    else:
+        reply = answer(call)
+    if call.moment in ("stop", "end"):
+        _wake_worker(call)
+    # After all that may fail, since a message is taken only once.
+    with suppress(StoreError):
+        reply = with_messages(database, hooks, call, reply) if (database := store()) else reply
+    if call.moment == "end":
+        _end_session(call)
+    return reply
 
 
 def _answer_from_brain(call: HookCall) -> HookReply:

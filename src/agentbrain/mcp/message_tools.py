@@ -1,5 +1,34 @@
 """The tools for messages and presence."""
 
-from agentbrain.mcp.tool import Tool
+from agentbrain.base.intake import label
+from agentbrain.base.wording import word
+from agentbrain.brain import Brain
+from agentbrain.context import office_replies
+from agentbrain.context.reply import reply
+from agentbrain.mcp.tool import Tool, capped
 
-TOOLS: tuple[Tool, ...] = ()
+
+def agentbrain_message(brain: Brain, to: str, text: str, task_id: str = "") -> str:
+    """Message another agent. to: its id (such as codex), a session id, developer or all."""
+    return reply([office_replies.sent(brain.messages.send(to, text, task_id))], brain.take_notices())
+
+
+def heartbeat(
+    brain: Brain, agent: str, status: str, task: str = "", talking_to: str = "", message: str = "", repo: str = ""
+) -> str:
+    """Show your status in the office: working, idle, planning, discussing, reviewing, blocked or waiting."""
+    brain.presence.heartbeat(agent, status, task=task, talking_to=talking_to, message=message, repo=repo)
+    return reply([f"{word(label(agent))} is {label(status)}."], brain.take_notices())
+
+
+def detect_stalls(brain: Brain, stall_minutes: int = 5, limit: int = 10) -> str:
+    """Pending decisions whose agent is silent and not blocked, and stalled tasks."""
+    report = brain.presence.detect_stalls(stall_minutes=stall_minutes, limit=capped(limit))
+    return reply(office_replies.stalls(report), brain.take_notices())
+
+
+TOOLS = (
+    Tool(agentbrain_message, "tasks", core=True, writes=True),
+    Tool(heartbeat, "team", writes=True),
+    Tool(detect_stalls, "team"),
+)

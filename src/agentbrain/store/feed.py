@@ -1,6 +1,6 @@
 """What agents did and said, in order. It is local, outside the log, and it expires."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from agentbrain.base import clock
@@ -35,6 +35,8 @@ class Feed:
         sql = f"SELECT {_COLUMNS} FROM feed WHERE session = ? AND seq > ? ORDER BY seq"
         return list(map(FeedLine._make, self._database.rows(sql, (session, after))))
 
-    def scrub(self, texts: Iterable[str]) -> None:
-        """Remove the lines that hold any of these."""
-        self._database.run_many("DELETE FROM feed WHERE instr(text, ?)", ((text,) for text in texts))
+    def scrub(self, texts: Collection[str]) -> None:
+        """Remove the lines that hold any of these, and what agents are shown to be doing, which may quote them."""
+        self._database.run("UPDATE presence SET task = '', message = ''")
+        for table in ("feed", "chat"):
+            self._database.run_many(f"DELETE FROM {table} WHERE instr(text, ?)", ((text,) for text in texts))

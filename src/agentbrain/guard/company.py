@@ -1,0 +1,102 @@
+"""What every hook does for a session among others: it notes that the session is here, and brings its messages."""
+
+import os
+from contextlib import suppress
+
+from agentbrain.base import clock
+from agentbrain.base.checkout import Checkout, find_checkout
+from agentbrain.base.errors import StoreError
+from agentbrain.base.settings import Settings
+from agentbrain.clients import NAMES
+from agentbrain.clients.contract import AGENT_VARIABLE, SESSION_VARIABLE, HookCall, HookReply, Hooks
+from agentbrain.store.activity import in_passing
+from agentbrain.store.database import Database
+from agentbrain.store.directory import Directory
+
+PROBE = "doctor"
+"""What `doctor` calls itself and starts its sessions' ids with. It is nobody, and must take nobody's messages."""
+
+_HOOK_CHARS = 8900
+# A read is left out, so that it stays free of any write.
+_SEEN_AT = ("start", "prompt", "edit", "shell", "stop", "end")
+# One of our own tools brings messages in its result.
+_TOLD_AT = (
+    "start",
+    "compacted",
+    "prompt",
+    "edit",
+    "read",
+    "shell",
+    "shell_passed",
+    "shell_failed",
+    "tool_done",
+    "stop",
+)
+
+
+def known_as(call: HookCall) -> tuple[str, str]:
+    """The agent's id and its session, as the feed has them: a launched agent's are those that it was given."""
+    agent = os.environ.get(AGENT_VARIABLE, "")
+    # A client started from a launched agent's shell inherits that one's variables.
+    if not agent or (agent in NAMES and agent != call.actor.client):
+        return call.actor.client, call.actor.session
+    return agent, os.environ.get(SESSION_VARIABLE) or call.actor.session
+
+
+def with_messages(database: Database, hooks: Hooks, call: HookCall, reply: HookReply) -> HookReply:
+    """A locked store costs the reply nothing: the session goes unseen, and its messages wait."""
+    has_mail = _can_carry(hooks, call, reply) and database.value(
+        "SELECT 1 FROM messages WHERE waits_until > ? LIMIT 1", (clock.now(),)
+    )
+    if not (has_mail or call.moment in _SEEN_AT) or call.actor.session.startswith(f"{PROBE}_"):
+        return reply
+    directory, checkout = Directory(database, Settings()), find_checkout(call.folder)
+    if not checkout or not (project := directory.project_at(checkout)):
+        return reply
+    with suppress(StoreError):
+        if call.moment in _SEEN_AT and not reply.refusal:
+            _note_presence(database, call, checkout, project)
+        if has_mail:
+            from agentbrain.guard.inbox import Inbox  # Most hooks find no message.
+
+            agent, session = known_as(call)
+            inbox = Inbox(database, directory.family(project), agent, [session, call.actor.session])
+            return reply._replace(context=f"{reply.context}\n{inbox.take(_HOOK_CHARS - len(reply.context))}".strip())
+    return reply
+
+
+def _can_carry(hooks: Hooks, call: HookCall, reply: HookReply) -> bool:
+    """Whether context added to this reply would reach the session's main agent."""
+    if call.moment not in _TOLD_AT or call.moment in hooks.deaf_at or call.actor.subagent or reply.refusal:
+        return False
+    return hooks.output(call, HookReply(context="text")) != hooks.output(call, HookReply())
+
+
+def _note_presence(database: Database, call: HookCall, checkout: Checkout, project: str) -> None:
+    from agentbrain.store.feed import Feed  # Neither is needed by a read.
+    from agentbrain.store.presence import IDLE, TASK_CHARS, WORKING, Sighting
+
+    agent, session = known_as(call)
+    sighting, prompt = Sighting(database, project, agent, session), _short_prompt(call, checkout)
+    with in_passing(database):
+        if call.moment == "end":
+            sighting.leave()
+        elif call.moment == "stop":
+            sighting.rest()
+        else:
+            status = {"start": IDLE, "prompt": WORKING, "edit": WORKING}.get(call.moment)
+            sighting.note(status, prompt[:TASK_CHARS] or None)
+        if prompt:
+            Feed(database).add(project, checkout.root, agent, session, "prompt", prompt)
+
+
+def _short_prompt(call: HookCall, checkout: Checkout) -> str:
+    """Our own words, which some clients hand back as a prompt, are none."""
+    if call.moment != "prompt" or call.prompt.startswith("Agent Brain:"):
+        return ""
+    # Compiling the redaction patterns would slow every tool call. The prompt hook has done it already.
+    from agentbrain.base.budget import clip
+    from agentbrain.base.intake import clean
+    from agentbrain.base.redaction import project_patterns
+
+    return clip(" ".join(clean(call.prompt, "", project_patterns(checkout)).split()), 300, "…")

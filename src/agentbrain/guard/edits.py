@@ -1,0 +1,94 @@
+"""Answering the hook before an edit."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from agentbrain.base import clock
+from agentbrain.base.checkout import Checkout, find_checkout
+from agentbrain.base.errors import StoreError
+from agentbrain.base.settings import Settings
+from agentbrain.base.wording import count, quote, word
+from agentbrain.clients.contract import HookCall, HookReply
+from agentbrain.guard import gate
+from agentbrain.guard.company import known_as
+from agentbrain.guard.file_notes import fact_note, file_note
+from agentbrain.guard.said import first_time
+from agentbrain.store.activity import Activity, in_passing
+from agentbrain.store.database import Database
+from agentbrain.store.directory import Directory
+from agentbrain.store.feed import Feed
+
+JUST_CHANGED = 15 * clock.MINUTE
+
+_MAX_NOTICES = 3
+# The latest edit of a file by another session that has not ended. A handoff ends a chat's hold on a task, not the chat.
+_OTHERS_EDIT = """
+    SELECT agent, session, time FROM feed
+    WHERE kind = 'edit' AND text = :path AND folder = :folder AND time > :since AND session NOT IN (:session, :client)
+    AND NOT EXISTS (SELECT 1 FROM presence WHERE session = feed.session AND name = agent AND status = 'offline')
+    AND NOT EXISTS (SELECT 1 FROM task_sessions WHERE agent = feed.agent AND ended >= time
+                    AND (id = session OR client_session = session AND ending IN ('crashed', 'disconnected')))
+    ORDER BY seq DESC LIMIT 1"""
+
+
+class _File(NamedTuple):
+    path: str
+    relative: str
+    checkout: Checkout
+    project: str
+
+
+class EditGuard:
+    def __init__(self, database: Database, settings: Settings, call: HookCall) -> None:
+        self._database = database
+        self._settings = settings
+        self._call = call
+        self._directory = Directory(database, settings)
+        self._agent, self._session = known_as(call)
+        self._files = [
+            _File(path, checkout.relative(path), checkout, project)
+            for path in map(os.path.realpath, call.files)
+            if (checkout := find_checkout(os.path.dirname(path))) and (project := self._directory.project_at(checkout))
+        ]
+
+    def judge(self) -> list[HookReply]:
+        return list(map(self._judge, self._files))
+
+    def record(self) -> str:
+        """For an edit that goes ahead. Returns who else has just changed its files, if that has not been said."""
+        with suppress(StoreError), in_passing(self._database):
+            notices = list(filter(None, map(self._notice, self._files)))
+            for _, relative, checkout, project in self._files:
+                Feed(self._database).add(project, checkout.root, self._agent, self._session, "edit", relative)
+            more = [f"Others changed {count(len(rest), 'more file')} too."] if (rest := notices[_MAX_NOTICES:]) else []
+            return "\n".join([*notices[:_MAX_NOTICES], *more])
+        return ""
+
+    def _judge(self, file: _File) -> HookReply:
+        database, settings, call, directory = self._database, self._settings, self._call, self._directory
+        verdict = HookReply()
+        if file.checkout.connected_project() and not gate.is_exempt(file.path, file.relative, settings):
+            verdict = gate.judge_edit(database, settings, call, file.project, repo=file.checkout.root)
+        # A path means nothing in another repository, so the projects of a shared group are left out.
+        note = file_note(database, call.actor, directory.family(file.project), file.relative)
+        facts = fact_note(database, settings, call.actor, directory.visible(file.project), file.relative)
+        return verdict._replace(context="\n".join(filter(None, (verdict.context, note, facts))))
+
+    def _notice(self, file: _File) -> str:
+        actor, now = self._call.actor, clock.now()
+        values = {"path": file.relative, "folder": file.checkout.root, "since": now - JUST_CHANGED}
+        rows = self._database.rows(_OTHERS_EDIT, {**values, "session": self._session, "client": actor.session})
+        for agent, session, time in rows:
+            if first_time(Activity(self._database), actor, f"edited {session} {file.path}"):
+                from agentbrain.guard.inbox import address_of  # Most edits meet nobody.
+
+                to = address_of(self._database, self._directory.family(file.project), agent, session)
+                who = f"another {word(agent)} session" if agent == self._agent else word(agent)
+                minutes = (now - time) // clock.MINUTE
+                when = f"{count(minutes, 'minute')} ago" if minutes > 0 else "just now"
+                return (
+                    f"Agent Brain: {who} changed {word(file.relative, 200)} {when} and may still be working on it. "
+                    f"Read it again so as not to undo that. To coordinate: agentbrain_message(to={quote(to)}, text)."
+                )
+        return ""
