@@ -59,6 +59,7 @@ def test_hard_never_gives_way_warn_speaks_once_and_off_is_silent(machine, connec
     first, second = machine.edit(connected), machine.edit(connected)
     assert (first.code, "log_decision" in first.context, second) == (0, True, SILENT)
     machine.cli(connected, "config", "edit_gate", "off")
+    machine.hook(connected, "SessionEnd")
     assert machine.edit(connected, session="s2") == SILENT
 
 
@@ -105,4 +106,5 @@ def test_bad_config_never_blocks_more_than_good_config_would(machine, connected)
         write(machine.brain_dir / "config.json", broken)
         assert machine.edit(connected).code == 0
     write(machine.brain_dir / "config.json", '\ufeff{\r\n"edit_gate": "off"\r\n}\r\n')
+    machine.hook(connected, "SessionEnd")
     assert machine.edit(connected, session="s2") == SILENT

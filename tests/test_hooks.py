@@ -62,13 +62,16 @@ def test_a_file_note_comes_at_the_first_edit_for_each_agent(machine, connected, 
     assert machine.edit(connected) == SILENT
     assert rejected.id in machine.edit(connected, agent_id="sub1").context
     machine.cli(connected, "mute", rejected.id)
+    machine.hook(connected, "SessionEnd")
     assert machine.edit(connected, session="s2") == SILENT
 
 
 def test_what_a_prompt_or_a_tool_has_said_is_not_said_again(machine, connected, rejected):
     assert machine.prompt(connected, LIMITER["action"])
     assert rejected.id in machine.server(connected).call("pre_check", session="s2", action=LIMITER["action"])
-    assert machine.edit(connected) == machine.edit(connected, session="s2") == SILENT
+    assert machine.edit(connected) == SILENT
+    machine.hook(connected, "SessionEnd")
+    assert machine.edit(connected, session="s2") == SILENT
 
 
 def test_compaction_brings_back_this_sessions_warnings_and_open_decisions(machine, connected, rejected):
