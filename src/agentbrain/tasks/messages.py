@@ -115,7 +115,8 @@ class Messages:
             if id in (caller.client_session, caller.session and caller.session.session_id):
                 raise UsageError(f"{word(id)} is your own session. Name another, or an agent.")
             return str(id)
-        sql = f"SELECT name FROM presence WHERE {IN_SCOPE} UNION SELECT agent FROM task_sessions WHERE {IN_SCOPE}"
+        sql = f"""SELECT name FROM presence WHERE {IN_SCOPE} UNION SELECT agent FROM task_sessions WHERE {IN_SCOPE}
+                  UNION SELECT sender FROM messages WHERE sender != '{DEVELOPER}' AND {IN_SCOPE}"""
         if name not in (known := self._database.column(sql, scope)):
             others = listed([DEVELOPER, EVERYONE, *known], 20)
             self._workspace.notify(f"{word(name)} has not been seen here, so the message waits. Known: {others}.")

@@ -197,7 +197,13 @@ CREATE TABLE presence (
 ) WITHOUT ROWID;
 
 -- What heartbeats said.
-CREATE TABLE chat (project TEXT NOT NULL, time INTEGER NOT NULL, sender TEXT NOT NULL, recipient TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE chat (
+    project TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    sender TEXT NOT NULL,
+    recipient TEXT NOT NULL,
+    text TEXT NOT NULL
+);
 
 CREATE TABLE deliveries (
     message TEXT NOT NULL,
