@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import pytest
+from stub_agent import Stub
 from support import write
 
 from agentbrain import Actor, BrainError
@@ -38,10 +39,8 @@ TERMS = [
 
 
 @pytest.fixture
-def install(machine, monkeypatch):
-    folder = machine.home / "bin"
-    monkeypatch.setenv("PATH", str(folder), prepend=":")
-    return lambda *programs: [write(folder / program, "#!/bin/sh\n").chmod(0o755) for program in programs]
+def install(machine):
+    return lambda *programs: [Stub(machine, program) for program in programs]
 
 
 @pytest.fixture
@@ -174,3 +173,12 @@ def test_the_commands_show_the_ranking_the_limits_and_the_sessions(machine, shop
     assert (second["score"], second["reasons"][1]) == (-98, "is at a usage limit until 2099-01-01 12:30 UTC (-100)")
     assert brain.agents.roster().history[0].session_id in said
     assert all(text in said for text in ('usage_limit: "It said so."', "until 2099-01-01", "1 older session left out"))
+
+
+def test_route_can_start_the_best_agent(machine, shop, brain, install):
+    claude, codex = install("claude", "codex")
+    ran(brain, "claude-code", "usage_limit")
+
+    machine.cli(shop, "route", "--run")
+
+    assert (len(claude.calls), len(codex.calls)) == (0, 1)

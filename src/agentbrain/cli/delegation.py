@@ -12,6 +12,7 @@ from agentbrain.base.errors import UsageError
 from agentbrain.base.wording import count, quote, word
 from agentbrain.cli import task_queue
 from agentbrain.cli.common import Json, Limit, TaskId, open_brain, show
+from agentbrain.cli.running import report, show_line
 from agentbrain.runner.choice_lines import delegated_lines, route_lines, scored
 from agentbrain.runner.choosing import Roster
 from agentbrain.runner.launch import RunOptions
@@ -40,8 +41,7 @@ def route(
         show(camel_json(suggestions), [fit([heading, *route_lines(suggestions)])], as_json)
         if run:
             best = brain.agents._best(found.id)
-            print(f"Starting {word(best.agent)}.", flush=True)
-            brain.runs.run(best.agent, found.id, options=RunOptions(mode=best.modes[0]))
+            report(brain.runs.run(best.agent, found.id, options=RunOptions(mode=best.modes[0]), show=show_line))
 
 
 def delegate(

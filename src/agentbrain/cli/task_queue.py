@@ -10,6 +10,7 @@ from agentbrain.base.camel import camel_json
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.wording import count, quote, word
 from agentbrain.cli.common import Json, open_brain, show
+from agentbrain.cli.running import show_line
 from agentbrain.runner.launch import RunOptions
 from agentbrain.tasks.records import Task
 from agentbrain.tasks.task_sessions import HEADLESS, INTERACTIVE, PRINT, Session
@@ -48,7 +49,7 @@ def run(
     print_: Annotated[bool, typer.Option("--print", help="Run with no window, in the agent's print mode.")] = False,
     headless: Annotated[bool, typer.Option("--headless", help="Run with no window, over ACP.")] = False,
     failover: Annotated[bool, typer.Option("--failover", help="At a usage limit, go on with the next best.")] = False,
-    timeout: Annotated[float | None, typer.Option(metavar="MIN", help="The time limit for each task.")] = None,
+    timeout: Annotated[float | None, typer.Option(min=0, metavar="MIN", help="The time limit for each task.")] = None,
 ) -> None:
     """Give the queued tasks to an agent, one after another. It stops at a usage limit, a crash or Ctrl-C."""
     if print_ and headless:
@@ -56,7 +57,7 @@ def run(
     mode = HEADLESS if headless else PRINT if print_ else INTERACTIVE
     options = RunOptions(mode=mode, here=here, failover=failover, timeout=timeout)
     with open_brain() as brain:
-        result = brain.delegation.queue.run(agent, options=options, on_start=_announce)
+        result = brain.delegation.queue.run(agent, options=options, show=show_line, on_start=_announce)
     for each in result.runs:
         print(result_line(each.task, each.sessions[-1]))
     left = count(len(result.left), "task")

@@ -4,12 +4,14 @@ import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from agentbrain.base.errors import BrainError, NotFoundError
+from agentbrain.base.errors import BrainError, NotFoundError, UsageError
 from agentbrain.base.ids import digest
 from agentbrain.base.intake import distinct, required
+from agentbrain.clients import agent_id
 from agentbrain.runner.launch import RunOptions
+from agentbrain.runner.requests import checked
 from agentbrain.runner.runs import Run, Runs, Show
 from agentbrain.runner.waiting import wait_for
 from agentbrain.store.directory import IN_SCOPE
@@ -40,7 +42,8 @@ class TaskQueue:
 
     def add(self, tasks: Sequence[str]) -> Tasks:
         """All or none. One that is queued already keeps its place. Returns the queue."""
-        found = [self._parts.reader.get(id) for id in distinct(tasks, "tasks") or [required("", "task")]]
+        if not (found := list(map(self._parts.reader.get, distinct(tasks, "tasks")))):
+            raise UsageError("Name the tasks to queue. `agentbrain task list` gives the ids.")
         for task in found:
             if task.status in (REVIEW, DONE):
                 raise BrainError(f"{task.id} is finished ({task.status}), so nothing was queued. Leave it out.")
@@ -69,13 +72,18 @@ class TaskQueue:
         on_start: Callable[[Task], None] = lambda _: None,
     ) -> QueueRun:
         """Give the tasks to an agent one after another, passing over those that another agent has."""
-        options, runs, tried, halt = options or RunOptions(), [], set(), None
+        agent, options, patience = agent_id(agent), options or RunOptions(), None
+        if agent == "vscode":
+            # An editor's chat cannot be ended, so the limit is on our wait for it.
+            options, patience = replace(options, timeout=None), options.timeout
+        checked(agent, options)
+        runs, tried, halt = [], set(), None
         while not halt and (id := next((id for id in self._ids() if id not in tried), None)):
             tried.add(id)
             with self._turn(id) as is_ours, suppress(TaskTaken):
                 if is_ours:
                     on_start(self._parts.reader.get(id))
-                    runs.append(run := self._run_one(agent, id, options, show))
+                    runs.append(run := self._ended(self._runs.run(agent, id, options=options, show=show), patience))
                     # After a failover, the first agent is still at its limit.
                     agent = run.sessions[-1].agent_id
                     if not (halt := _halt(run)):
@@ -83,11 +91,11 @@ class TaskQueue:
         self._drop_finished()
         return QueueRun(runs, self.list(), halt)
 
-    def _run_one(self, agent: str, id: str, options: RunOptions, show: Show) -> Run:
-        run = self._runs.run(agent, id, options=options, show=show)
-        if run.sessions[-1].mode != EDITOR:
+    def _ended(self, run: Run, minutes: float | None) -> Run:
+        """Only a run in an editor returns while its agent is still at work."""
+        if run.sessions[-1].ended_at:
             return run
-        task = wait_for(self._parts, id, options.timeout)
+        task = wait_for(self._parts, run.task.id, minutes)
         return Run(task, [self._parts.sessions.get(session.session_id) for session in run.sessions])
 
     @contextmanager
