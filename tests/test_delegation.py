@@ -36,9 +36,11 @@ def tasks_given(stub):
     return [call["env"]["AGENTBRAIN_TASK"] for call in stub.calls]
 
 
-def start_queue(folder, *arguments):
+def start_queue(machine, folder, *arguments):
     command = ["agentbrain", "queue", "run", *arguments]
-    return subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    machine.callback(process.kill)
+    return process
 
 
 def test_a_mention_at_the_start_chooses_the_worker(machine, brain):
@@ -184,7 +186,7 @@ def test_two_runs_of_the_queue_never_share_a_task(machine, shop, brain):
     go = machine.home / "go"
     stubs, ids = [Stub(machine, name, {"until": go}) for name in ("claude", "codex")], queued(brain, 5)
 
-    runs = [start_queue(shop, name, "--print") for name in ("claude", "codex")]
+    runs = [start_queue(machine, shop, name, "--print") for name in ("claude", "codex")]
     wait_until(lambda: all(stub.calls for stub in stubs))
     write(go, "")
 
@@ -195,7 +197,7 @@ def test_two_runs_of_the_queue_never_share_a_task(machine, shop, brain):
 
 def test_vscode_gets_the_next_task_only_when_it_has_settled_the_last_and_ctrl_c_keeps_the_rest(machine, shop, brain):
     code, ids = Stub(machine, "code"), queued(brain, 3)
-    run = start_queue(shop, "vscode", "--here")
+    run = start_queue(machine, shop, "vscode", "--here")
 
     wait_until(lambda: code.calls)
     assert brain.tasks.get(ids[1]).status == "idle"

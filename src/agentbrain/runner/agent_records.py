@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from agentbrain.base import clock
+from agentbrain.base.project_settings import ProjectSettings
 from agentbrain.clients import agent_id
 from agentbrain.runner.agents import LAUNCHABLE, modes_of
 from agentbrain.runner.scores import AgentRecord
@@ -26,7 +27,8 @@ _ENDINGS = f"""
 def agent_records(parts: TaskParts, also: Sequence[str] = ()) -> list[AgentRecord]:
     """Of every agent that can be launched, that has had a task in this project, or that is in `also`."""
     parts.claims.settle()
-    settings, limits = parts.reader.settings(), usage_limits(parts.workspace.database)
+    settings = parts.reader.settings() if parts.workspace.checkout else ProjectSettings()
+    limits = usage_limits(parts.workspace.database)
     prefer, avoid = (list(map(agent_id, settings.agents.get(name, ()))) for name in ("prefer", "avoid"))
     statuses, endings = _tally(parts, _STATUSES), _tally(parts, _ENDINGS)
     seen = {agent for agent, _ in [*statuses, *endings] if agent} - {ANYONE, DEVELOPER}

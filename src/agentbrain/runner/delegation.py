@@ -113,7 +113,7 @@ class Delegation:
         """In one transaction, so that agents who delegate at once cannot pass the limits together."""
         parts, caller = self._parts, self._parts.reader.caller()
         required(objective, "objective")
-        with parts.workspace.log.batch():
+        with parts.workspace.database.transaction():
             if not caller.is_user:
                 own = parts.reader.current(caller) if caller.session or parts.reader.worktrees_task() else None
                 parent = parent.strip() or (own.id if own else "")
