@@ -59,7 +59,7 @@ def run(
     with open_brain() as brain:
         result = brain.delegation.queue.run(agent, options=options, show=show_line, on_start=_announce)
     for each in result.runs:
-        print(result_line(each.task, each.sessions[-1]))
+        print(result_line(each.task, each.sessions[-1]), flush=True)
     left = count(len(result.left), "task")
     if result.halt:
         raise BrainError(f"The queue stopped with {left} left: {result.halt}. `agentbrain queue run AGENT` goes on.")

@@ -98,4 +98,4 @@ def _shared_terms(record: AgentRecord) -> Iterator[Term]:
 
 def _that_count(*terms: Term) -> list[Term]:
     """The weightiest first."""
-    return sorted((term for term in terms if term.points), key=lambda term: -abs(term.points))
+    return sorted((term for term in terms if term.points), key=lambda term: -abs(float(term.points)))
