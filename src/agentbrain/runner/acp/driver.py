@@ -17,7 +17,7 @@ from agentbrain.base.process_tree import process_tree
 from agentbrain.base.redaction import redact
 from agentbrain.runner.acp.agent import Halted, Unfit, agent_in
 from agentbrain.runner.acp.client import Client
-from agentbrain.runner.acp.programs import ASKING_VARIABLES, acp_command
+from agentbrain.runner.acp.programs import acp_command, asking_environment
 from agentbrain.runner.acp.turns import Turns
 from agentbrain.runner.launch import Launch, Outcome
 from agentbrain.sessions.notes import _LIMIT
@@ -32,7 +32,7 @@ def drive_headless(launch: Launch) -> Outcome:
     name, client = launch.session.agent_id, Client(launch)
     if not (command := launch.options.command or acp_command(name)):
         raise BrainError(f"No program that speaks ACP was found for {name}. Install one, or give its command after --.")
-    environment, pipe = {**launch.environment, **ASKING_VARIABLES}, subprocess.PIPE
+    environment, pipe = asking_environment(launch.environment), subprocess.PIPE
     with (
         tempfile.TemporaryFile("a+b") as errors,
         process_tree(command, cwd=launch.folder, env=environment, stdin=pipe, stdout=pipe, stderr=errors) as process,
