@@ -259,12 +259,18 @@ def test_it_is_told_to_continue_while_it_makes_progress(stub):
     assert session.stop_reason == "stub made no progress in its last turn. It ran out of tokens."
 
 
+def test_a_turn_that_our_refusal_cancelled_is_followed_by_another(stub):
+    cancelled = {"result": {"stopReason": "cancelled"}}
+    session = stub.run([asks("execute"), cancelled], [cancelled])
+    assert (stub.prompts()[1:], session.ending) == (["continue"], "interrupted")
+
+
 @pytest.mark.parametrize(
     ("command", "status", "ending"),
     [
         ("task update --status review", "review", "finished"),
-        ("task update --status blocked", "blocked", "handoff"),
-        ("handoff", "handoff", "handoff"),
+        ("task update --status blocked", "blocked", "finished"),
+        ("handoff", "handoff", "finished"),
     ],
 )
 def test_it_stops_once_the_task_is_settled(stub, command, status, ending):
@@ -281,7 +287,9 @@ def test_it_stops_once_the_task_is_settled(stub, command, status, ending):
         ("session/prompt", [says("Adding the rate limit."), {"shell": "echo Oops"}, {"exit": 3}], "crashed", "3.*Oops"),
         ("session/prompt", [{"result": {"stopReason": "refusal"}}], "crashed", "refused"),
         ("session/prompt", [{"print": "junk"}, {"print": "[1]"}, {"result": 5}], "crashed", "not ACP"),
-        ("session/new", [fails(-32000, "Authentication required")], "crashed", "sign in"),
+        ("session/new", [fails(-32000, "Authentication required")], "crashed", "signed in"),
+        ("session/prompt", [says("You've hit your usage limit. Try again in 2 hours.")], "usage_limit", "2 hours"),
+        ("initialize", [{"shell": "echo No such flag"}, {"exit": 0}], "crashed", "speaks ACP.*No such flag"),
         ("initialize", [{"result": {"protocolVersion": 7}}], "crashed", "version 7"),
     ],
 )
@@ -317,7 +325,7 @@ def test_a_line_typed_while_attached_is_the_next_turn_of_a_lingering_agent(stub,
     assert (watcher.wait(30), runner.poll()) == (0, None)
 
     shown, _ = stub.attach(session).communicate("\nUse Redis\n", timeout=60)
-    assert re.search(r"(?s)Waiting\..*Use Redis.*Noted\..*has ended", shown)
+    assert re.search(r"(?s)Waiting\..*Use Redis.*Noted\..*\[end\]", shown)
     assert ("Use Redis" in stub.prompts()[1], len(stub.prompts()), len(stub.sent("session/new"))) == (True, 2, 1)
 
     lines = list(map(json.loads, machine.cli(shop, "attach", session, "--json").stdout.splitlines()))

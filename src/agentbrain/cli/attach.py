@@ -12,6 +12,7 @@ import typer
 from agentbrain.base import clock
 from agentbrain.base.errors import BrainError
 from agentbrain.cli.common import open_brain
+from agentbrain.cli.running import show_line
 from agentbrain.runner.attaching import follow
 
 
@@ -35,26 +36,24 @@ def attach(
                 except BrainError as error:
                     print(f"Not sent: {error}", file=sys.stderr)
 
-        def show_line(time: str, kind: str, text: str, plain: str) -> None:
+        def show(time: str, kind: str, text: str) -> None:
             line = {"time": time, "sessionId": id, "agentId": found.agent_id, "kind": kind, "text": text}
-            print(json.dumps(line) if as_json else plain, flush=True)
+            if as_json:
+                print(json.dumps(line), flush=True)
+            else:
+                show_line(kind, text)
 
         try:
             if not found.ended_at:
                 print(f"Attached to {id}. Type a line to send it, or Ctrl-C to detach.", file=sys.stderr)
                 threading.Thread(target=_read_lines, args=(typed,), daemon=True).start()
             for line in follow(brain._parts, id, send_typed):
-                show_line(clock.iso(line.time), line.kind, line.text, transcript_line(line.kind, line.text))
+                show(clock.iso(line.time), line.kind, line.text)
         except KeyboardInterrupt:
             print(f"\nDetached. The agent goes on, and `agentbrain stop {id}` ends it.", file=sys.stderr)
             return
         ended = brain._parts.sessions.get(id)
-        reason = ended.stop_reason or "Its process was killed."
-        show_line(ended.ended_at or clock.iso(clock.now()), "end", reason, f"{id} has ended. {reason}")
-
-
-def transcript_line(kind: str, text: str) -> str:
-    return f"{kind}: {text}"
+        show(ended.ended_at or clock.iso(clock.now()), "end", ended.stop_reason or "Its process was killed.")
 
 
 def _read_lines(typed: SimpleQueue[str]) -> None:

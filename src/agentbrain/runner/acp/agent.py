@@ -20,11 +20,13 @@ from agentbrain.clients import all_clients
 from agentbrain.clients.contract import SERVER_NAME
 from agentbrain.runner.acp.client import Client
 from agentbrain.runner.acp.modes import Modes, modes_of, never_asks
+from agentbrain.runner.halting import POLL_SECONDS
 from agentbrain.runner.launch import Launch
 
 SECONDS_TO_ANSWER = 60
 """For all but a prompt, which takes as long as it takes."""
-POLL_SECONDS = 0.1
+DENIED = "denied"
+"""A stop reason of our own: Codex cancels its turn when a request is refused."""
 _SECONDS_TO_CANCEL = 2
 _PASSED_ON = ("AGENTBRAIN_", "AGENT_BRAIN_", "HF_HUB_", "HF_HOME", "HOME", "PATH")
 
@@ -51,22 +53,27 @@ class Agent:
     async def open(self) -> None:
         files = schema.FileSystemCapabilities(read_text_file=True, write_text_file=True)
         hello = self._connection.initialize(acp.PROTOCOL_VERSION, schema.ClientCapabilities(fs=files, terminal=False))
-        if (version := (await self._answer(hello, "initialize")).protocol_version) != acp.PROTOCOL_VERSION:
+        answer = await self._answer(hello, "initialize")
+        if (version := answer.protocol_version) != acp.PROTOCOL_VERSION:
             raise Unfit(f"speaks version {version} of ACP, and Agent Brain version {acp.PROTOCOL_VERSION}")
+        # Gemini CLI reads a file before it creates it, and takes "not found" for a failure.
+        self._client.missing_is_empty = answer.agent_info is not None and answer.agent_info.name == "gemini-cli"
         opening = self._connection.new_session(self._launch.folder, mcp_servers=[_our_server(self._launch)])
         session = await self._answer(opening, "session/new")
         self._session, self._modes = session.session_id, modes_of(session)
         self._client.mode = self._modes.current if self._modes else ""
 
-    async def turn(self, prompt: str) -> str:
-        """Returns why the agent stopped, in the protocol's word."""
+    async def turn(self, prompt: str) -> tuple[str, str]:
+        """Returns the reason for which the agent stopped, and its last reply."""
         if self._modes:
             await self._make_it_ask(self._modes)
+        self._client.begin_turn()
         try:
             block = schema.TextContentBlock(type="text", text=prompt)
-            return (await self._answer(self._connection.prompt(self._session, [block]))).stop_reason
+            stop = (await self._answer(self._connection.prompt(self._session, [block]))).stop_reason
         finally:
             self._client.end_turn()
+        return DENIED if stop == "cancelled" and self._client.has_refused else stop, self._client.transcript.turns_reply
 
     async def _make_it_ask(self, modes: Modes) -> None:
         """Before every turn, as an agent may change its own mode."""

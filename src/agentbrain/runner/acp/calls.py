@@ -11,6 +11,7 @@ from agentbrain.clients.contract import MEMORY_TOOLS, SERVER_NAME
 
 CallUpdate = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
 
+CHANGING_FILES = ("edit", "delete", "move")
 _OUR_TITLE = re.compile(rf"(?:mcp__?)?{SERVER_NAME}(?:__?|-|/|: )(\w+)|(\w+) \({SERVER_NAME} MCP Server\)")
 
 
@@ -21,6 +22,8 @@ class Call:
     paths: list[str] = field(default_factory=list)
     meta: dict[str, Any] = field(default_factory=dict)
     arguments: dict[str, Any] = field(default_factory=dict)
+    was_asked: bool = False
+    was_refused: bool = False
 
     def take(self, update: CallUpdate) -> None:
         """An update holds only what has changed."""

@@ -1,5 +1,6 @@
 """Our answers to what a headless agent asks and tells."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,9 +8,8 @@ from typing import Any
 
 from acp import RequestError, schema
 
-from agentbrain.runner.acp.calls import Call
+from agentbrain.runner.acp.calls import CHANGING_FILES, Call
 from agentbrain.runner.acp.folder import Refusal, TaskFolder
-from agentbrain.runner.acp.kinds import CHANGING_FILES, allowed_kinds
 from agentbrain.runner.acp.modes import modes_among
 from agentbrain.runner.acp.transcript import Transcript
 from agentbrain.runner.launch import Launch
@@ -19,14 +19,16 @@ class Client:
     """The SDK calls its coroutines by name."""
 
     def __init__(self, launch: Launch) -> None:
-        self.allowed = allowed_kinds(launch.options.allow)
+        self._allowed = launch.options.allow
         self.mode = ""
         """The one that the agent last said it was in."""
+        self.has_refused = False
+        """In the current turn."""
+        self.missing_is_empty = False
         self._halted = launch.halted
         self._folder = TaskFolder(launch.folder)
         self.transcript = Transcript(launch, self._folder)
         self._calls: defaultdict[str, Call] = defaultdict(Call)
-        self._refused: set[str] = set()
         self._written: set[str] = set()
         """Through us, by calls that have not yet ended."""
 
@@ -49,6 +51,7 @@ class Client:
         """Never "always": the agent would stop asking, and might keep the answer in its user's settings."""
         call, ids = self._calls[tool_call.tool_call_id], {each.kind: each.option_id for each in reversed(options)}
         call.take(tool_call)
+        call.was_asked = True
         try:
             self._check(call)
             if (chosen := ids.get("allow_once")) is None:
@@ -56,7 +59,7 @@ class Client:
             self.transcript.add("permission", f"Allowed {self.transcript.label(call)}")
         except Refusal as refusal:
             chosen = None if self._halted.is_set() else ids.get("reject_once")
-            self._refused.add(tool_call.tool_call_id)
+            self.has_refused = call.was_refused = True
             self.transcript.add("permission", f"Refused {self.transcript.label(call)}: {refusal}")
         if chosen is None:
             return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
@@ -66,8 +69,9 @@ class Client:
         self, path: str, line: int | None = None, limit: int | None = None, **_: Any
     ) -> schema.ReadTextFileResponse:
         # An edit begins with a read.
-        with self._access("edit" if "edit" in self.allowed else "read", "read", path):
-            return schema.ReadTextFileResponse(content=self._folder.read(path, line, limit))
+        with self._access("edit" if "edit" in self._allowed else "read", "read", path):
+            is_empty = self.missing_is_empty and not os.path.exists(self._folder.checked(path))
+            return schema.ReadTextFileResponse(content="" if is_empty else self._folder.read(path, line, limit))
 
     async def write_text_file(self, path: str, content: str, **_: Any) -> schema.WriteTextFileResponse:
         with self._access("edit", "write", path):
@@ -81,6 +85,9 @@ class Client:
         self.transcript.add("permission", "Refused a terminal: a headless run has none")
         raise RequestError.method_not_found("terminal/create")
 
+    def begin_turn(self) -> None:
+        self.has_refused, self.transcript.turns_reply = False, ""
+
     def end_turn(self) -> None:
         for id in list(self._calls):
             self._close(id, "unfinished")
@@ -92,7 +99,7 @@ class Client:
             raise Refusal("the run is ending")
         if call.memory_tool:
             return
-        if (kind := call.kind or "other") not in self.allowed:
+        if (kind := call.kind or "other") not in self._allowed:
             raise Refusal(f"--allow does not include {kind}")
         for path in call.paths:
             self._folder.checked(path)
@@ -112,7 +119,7 @@ class Client:
 
     def _close(self, id: str, status: str) -> None:
         call = self._calls.pop(id)
-        if id in self._refused and status != "completed":
+        if (call.was_refused and status == "failed") or (call.was_asked and status == "unfinished"):
             return
         names = list(map(self._folder.shown, call.paths))
         if status == "completed" and names and call.kind in CHANGING_FILES:

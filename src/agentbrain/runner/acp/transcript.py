@@ -2,9 +2,8 @@
 
 from agentbrain.base.budget import clip
 from agentbrain.base.intake import clean
-from agentbrain.runner.acp.calls import Call
+from agentbrain.runner.acp.calls import CHANGING_FILES, Call
 from agentbrain.runner.acp.folder import TaskFolder
-from agentbrain.runner.acp.kinds import CHANGING_FILES
 from agentbrain.runner.launch import Launch
 from agentbrain.sessions.commands import command_line
 
@@ -18,6 +17,8 @@ class Transcript:
         self._chunks: list[str] = []
         self._message: str | None = None
         self.last_reply = ""
+        self.turns_reply = ""
+        """The last one of the current turn."""
 
     def hear(self, chunk: str, message: str | None) -> None:
         """Chunks wait for the end of their message, since half a secret would pass for none."""
@@ -29,7 +30,7 @@ class Transcript:
     def flush(self) -> None:
         reply, self._chunks = "".join(self._chunks).strip(), []
         if reply:
-            self.last_reply = reply
+            self.last_reply = self.turns_reply = reply
             self._say("reply", reply)
 
     def add(self, kind: str, text: str) -> None:

@@ -6,15 +6,19 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from agentbrain.base.errors import StoreError
 from agentbrain.base.wording import count
-from agentbrain.runner.acp.agent import POLL_SECONDS, Agent, Halted
+from agentbrain.guard.inbox import Inbox
+from agentbrain.runner.acp.agent import DENIED, Agent, Halted
+from agentbrain.runner.judging import at_limit
 from agentbrain.runner.launch import Launch, Outcome
+from agentbrain.runner.limits import announces_limit
 from agentbrain.tasks.changes import git_state
-from agentbrain.tasks.messages import Messages
 from agentbrain.tasks.records import BLOCKED, DONE, FAILED, REVIEW, Task
-from agentbrain.tasks.task_sessions import CRASHED, FINISHED, HANDED_OVER, INTERRUPTED
+from agentbrain.tasks.task_sessions import CRASHED, FINISHED, INTERRUPTED
 
 _CONTINUE = "continue"
+_POLL_SECONDS = 0.3
 # Two agents that answer each other's messages would never stop.
 _MAX_MESSAGE_TURNS = 50
 _FINAL_STOPS = {"refusal": (CRASHED, "refused to go on"), "cancelled": (INTERRUPTED, "cancelled its own turn")}
@@ -25,7 +29,6 @@ class Turns:
     def __init__(self, launch: Launch, agent: Agent, is_alive: Callable[[], bool]) -> None:
         self._launch, self._agent, self._is_alive = launch, agent, is_alive
         self._session = launch.session
-        self._messages = Messages(launch.parts)
         self._message_turns = 0
 
     async def run(self, prompt: str) -> Outcome:
@@ -33,9 +36,9 @@ class Turns:
         turns = 1
         while True:
             before = self._progress()
-            if (stop := await self._agent.turn(prompt)) in _FINAL_STOPS:
-                ending, words = _FINAL_STOPS[stop]
-                return Outcome(ending, f"{self._session.agent_id} {words}.")
+            stop, reply = await self._agent.turn(prompt)
+            if failure := self._failed(stop, reply):
+                return self._settled() or failure
             outcome = self._settled() or self._spent(turns, self._progress() != before, stop)
             if message := await self._message(self._launch.options.linger * 60 if outcome else 0):
                 prompt = message
@@ -45,22 +48,30 @@ class Turns:
                 prompt, turns = _CONTINUE, turns + 1
             self._launch.say("prompt", prompt)
 
+    def _failed(self, stop: str, reply: str) -> Outcome | None:
+        if announces_limit(reply, has_failed=False):
+            return at_limit(self._session.agent_id, reply)
+        if stop in _FINAL_STOPS:
+            ending, words = _FINAL_STOPS[stop]
+            return Outcome(ending, f"{self._session.agent_id} {words}.")
+        return None
+
     def _settled(self) -> Outcome | None:
         task, name = self._task(), self._session.agent_id
         if task.status in (REVIEW, DONE):
             return Outcome(FINISHED, f"{name} finished the task.")
         if not self._owns(task):
-            return Outcome(HANDED_OVER, "The task was handed off.")
+            return Outcome(FINISHED, "The task was handed off.")
         if task.status in (BLOCKED, FAILED):
-            return Outcome(HANDED_OVER, f"The task is marked {task.status}.")
+            return Outcome(FINISHED, f"The task is marked {task.status}.")
         return None
 
     def _spent(self, turns: int, has_progressed: bool, stop: str) -> Outcome | None:
         name, why = self._session.agent_id, _CUT_SHORT.get(stop, "")
-        if not has_progressed:
-            return Outcome(HANDED_OVER, f"{name} made no progress in its last turn.{why}")
+        if not has_progressed and stop != DENIED:
+            return Outcome(FINISHED, f"{name} made no progress in its last turn.{why}")
         if turns >= self._launch.options.max_turns:
-            return Outcome(HANDED_OVER, f"{name} used its {count(turns, 'turn')} (--max-turns) without finishing.{why}")
+            return Outcome(FINISHED, f"{name} used its {count(turns, 'turn')} (--max-turns) without finishing.{why}")
         return None
 
     async def _message(self, seconds: float) -> str:
@@ -71,12 +82,19 @@ class Turns:
         while self._message_turns < _MAX_MESSAGE_TURNS and self._is_alive() and self._may_go_on(self._task()):
             if self._launch.halted.is_set():
                 raise Halted
-            if message := self._messages._take(self._session.agent_id, self._session.session_id):
+            if message := self._take_messages():
                 self._message_turns += 1
                 return message
             if time.monotonic() >= deadline:
                 break
-            await asyncio.sleep(3 * POLL_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
+        return ""
+
+    def _take_messages(self) -> str:
+        """While the store is locked, they wait."""
+        parts, session = self._launch.parts, self._session
+        with suppress(StoreError):
+            return Inbox(parts.workspace.database, parts.reader.family(), session.agent_id, [session.session_id]).take()
         return ""
 
     def _task(self) -> Task:
