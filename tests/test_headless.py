@@ -283,6 +283,7 @@ def test_it_stops_once_the_task_is_settled(stub, command, status, ending):
     [
         ("session/prompt", [fails(429, "Rate limit exceeded. Try again later.")], "usage_limit", "Rate limit"),
         ("session/prompt", [fails(-32603, "Internal error", {"info": "usageLimitExceeded"})], "usage_limit", "usage"),
+        ("session/prompt", [fails(-32603, "Slow down", {"errorKind": "rate_limit"})], "usage_limit", "Slow down"),
         ("session/prompt", [{"shell": "echo Usage limit reached"}, {"exit": 1}], "usage_limit", "Usage limit"),
         ("session/prompt", [says("Adding the rate limit."), {"shell": "echo Oops"}, {"exit": 3}], "crashed", "3.*Oops"),
         ("session/prompt", [{"result": {"stopReason": "refusal"}}], "crashed", "refused"),

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 from contextlib import suppress
 from http import HTTPStatus
@@ -18,6 +17,8 @@ from agentbrain.runner.limits import announces_limit, is_limit
 from agentbrain.runner.output import STDERR, STDOUT, Tail
 from agentbrain.tasks.task_sessions import CRASHED, FINISHED
 
+# In the data of Claude Code's errors, and of Codex's.
+_LIMIT_KINDS = ('"rate_limit"', '"usageLimitExceeded"')
 _STDERR_BYTES = 64_000
 _SECONDS_TO_EXIT = 3
 
@@ -45,8 +46,7 @@ def judge_failure(agent: str, error: Exception, process: "subprocess.Popen[bytes
 
 def _limit_in(code: int, said: str, tail: Tail) -> str:
     """Not on stderr, where an agent that still runs may have logged a limit that it then got past."""
-    in_words = re.sub("(?<=[a-z])(?=[A-Z])", " ", said)
-    if code == HTTPStatus.TOO_MANY_REQUESTS or is_limit(said) or is_limit(in_words):
+    if code == HTTPStatus.TOO_MANY_REQUESTS or is_limit(said) or any(kind in said for kind in _LIMIT_KINDS):
         return said
     return next((line for line in tail.of(STDOUT) if announces_limit(line, has_failed=True)), "")
 
