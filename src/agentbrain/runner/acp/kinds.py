@@ -1,11 +1,10 @@
-"""The kinds of tool call that ACP knows, by which a run is allowed things."""
+"""The kinds of tool call by which a run is allowed things: ACP's, less the change of mode that could end all asking."""
 
 from collections.abc import Sequence
 
 from agentbrain.base.intake import distinct, one_of
 
-KINDS = ("read", "edit", "search", "think", "execute", "delete", "move", "fetch", "switch_mode", "other")
-CHANGING_FILES = ("edit", "delete", "move")
+KINDS = ("read", "edit", "search", "think", "execute", "delete", "move", "fetch", "other")
 
 
 def allowed_kinds(given: Sequence[str]) -> list[str]:
