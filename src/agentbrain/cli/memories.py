@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from agentbrain.base.clock import day
 from agentbrain.base.wording import listed, quote, word
 from agentbrain.cli.common import Id, Json, Limit, Repo, Yes, agrees, open_brain, show
 from agentbrain.memory.lines import drift_note
 from agentbrain.memory.memories import Stats
-from agentbrain.memory.recalled import Recalled
+from agentbrain.memory.recalled import recalled_line
+from agentbrain.tasks.timeline import task_line
 
 
 def recall(
@@ -22,7 +22,8 @@ def recall(
     """Search all memory by meaning and keyword."""
     with open_brain() as brain:
         found = brain.memories.recall(query, limit=limit, repo=repo)
-        show(found, [_line(memory) for memory in found] or ["Nothing matches."], as_json)
+        tasks = [] if repo or as_json else brain.history._matching(query)
+        show(found, [*map(recalled_line, found), *map(task_line, tasks)][:limit] or ["Nothing matches."], as_json)
 
 
 def stats(repo: Repo = "", as_json: Json = False) -> None:
@@ -54,13 +55,6 @@ def forget(id: Id, yes: Yes = False) -> None:
     with open_brain() as brain:
         brain.memories.forget(id)
         print(f"{id} is forgotten.")
-
-
-def _line(memory: Recalled) -> str:
-    evidence = f": {quote(memory.evidence)}" if memory.evidence else ""
-    status = (memory.outcome or memory.type).upper() + (f", {memory.standing}" if memory.standing else "")
-    source = f"(origin: {memory.origin}){drift_note(memory.drift)}"
-    return f"- {memory.id} [{day(memory.ts)}] {quote(memory.insight)} {status}{evidence} {source}"
 
 
 def _stats_lines(counts: Stats) -> Iterator[str]:

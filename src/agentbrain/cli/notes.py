@@ -1,7 +1,23 @@
 """The command that keeps a note."""
 
+from typing import Annotated
+
 import typer
+
+from agentbrain.cli.common import Json, open_brain, show
 
 
 def add_to(app: typer.Typer) -> None:
-    pass
+    app.command(rich_help_panel="Learn")(remember)
+
+
+def remember(
+    title: Annotated[str, typer.Argument(help="A few words that name it.")],
+    text: Annotated[str, typer.Argument(help="What is worth finding again.")],
+    tags: Annotated[list[str] | None, typer.Option("--tag", "--tags", help="Repeatable, or with commas.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Keep a lasting note, which `recall` finds."""
+    with open_brain() as brain:
+        note = brain.notes.remember(title, text, ",".join(tags or ()).split(","))
+        show(note, [f"Remembered as {note.id}."], as_json)

@@ -114,7 +114,7 @@ class GraphImport:
             )
             self._report.feedback += added
         else:
-            body = {"text": f"Review feedback ({severity}): {text}"}
+            body = {"content": f"Review feedback ({severity}): {text}"}
             added = self._append_once(content_id("note", id), NOTED, GLOBAL, actor, body, time, id)
             self._report.notes += added
         self._report.known += not added

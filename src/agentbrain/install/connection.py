@@ -1,13 +1,13 @@
 """Connecting clients to Agent Brain and disconnecting them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from agentbrain.base import git
-from agentbrain.base.checkout import MARKER, Checkout
+from agentbrain.base.checkout import MARKER, Checkout, nearest_checkout
 from agentbrain.base.errors import BrainError
 from agentbrain.base.home import default_home
 from agentbrain.base.marker import unmark
@@ -16,6 +16,7 @@ from agentbrain.clients import claude_code
 from agentbrain.clients.contract import Client
 from agentbrain.clients.settings import Block
 from agentbrain.exchange.graph_files import holds_graph
+from agentbrain.install.commit_hook import install_hook, uninstall_hook
 from agentbrain.install.connections import Connections
 from agentbrain.install.editing import Edits, editing, mentions_us
 from agentbrain.install.git_exclude import exclude, unexclude
@@ -67,6 +68,8 @@ def connect(
             changes.lines += brain.take_notices()
     if checkout and checkout.git_dir and target and not dry_run:
         changes.lines += _keep_untracked(checkout, _own_files(clients, home, target))
+    if checkout and checkout.git_dir:
+        _change_hook(install_hook, checkout, changes, dry_run)
     return changes
 
 
@@ -105,6 +108,8 @@ def disconnect(folder: str, clients: Sequence[Client], *, everywhere: bool, dry_
     changes.notes = [*notes, *put_back_skills(home, dry_run=dry_run)] if has_skills else []
     for place in (place for place in leaving if os.path.exists(os.path.join(place, MARKER))):
         changes.notes.append(f"{os.path.join(place, MARKER)}: goes, and the edit gate with it")
+        if (left := nearest_checkout(place)) and left.git_dir:
+            _change_hook(uninstall_hook, left, changes, dry_run)
         if not dry_run:
             unmark(Checkout(place, place))
     if checkout and checkout.git_dir and target and not dry_run:
@@ -130,8 +135,19 @@ def _target(checkout: Checkout | None, everywhere: bool) -> str | None:
 
 def _report(edits: Edits, changes: Changes) -> Changes:
     changes.notes += edits.notes()
-    changes.diffs = [file.diff() for file in edits.changed()]
+    changes.diffs += [file.diff() for file in edits.changed()]
     return changes
+
+
+def _change_hook(change: Callable[..., list[str]], checkout: Checkout, changes: Changes, dry_run: bool) -> None:
+    """The clients work without the commit hook, so trouble with it stops nothing."""
+    try:
+        lines = change(checkout, dry_run=dry_run)
+    except (BrainError, OSError) as error:
+        changes.notes.append(f"The commit hook was left as it is. {error}")
+    else:
+        changes.lines += lines
+        changes.diffs += lines
 
 
 def _disable_old_hooks(edits: Edits, project: str | None) -> Iterator[str]:

@@ -17,6 +17,7 @@ from agentbrain.clients.contract import Client
 from agentbrain.gateway.config import config_problems
 from agentbrain.guard import read_gate
 from agentbrain.install.client_exam import ClientExam
+from agentbrain.install.commit_hook import examine_hook
 from agentbrain.install.finding import Finding, attempt
 from agentbrain.install.places import project_at
 from agentbrain.install.wanted import installed_clients, usual_clients
@@ -36,6 +37,8 @@ def examine(folder: str, clients: Sequence[Client] = (), *, everywhere: bool = F
     if checkout:
         findings.append(attempt("project.json", lambda: count(len(project_patterns(checkout)), "redact pattern")))
         findings.append(attempt("edit gate", lambda: _gate(checkout, settings)))
+    if checkout and checkout.git_dir:
+        findings += examine_hook(checkout)
     return findings
 
 

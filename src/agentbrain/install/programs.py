@@ -25,14 +25,14 @@ def programs(client: Client, home: str, *, from_home: bool = False) -> Programs:
     environment = {name: used for (name, usual), used in folders if used != os.path.expanduser(usual)}
     quoted = _from_home if from_home else shlex.quote
     prefix = ["env", *(f"{name}={quoted(value)}" for name, value in environment.items())] if environment else []
-    hook = " ".join([*prefix, quoted(_find(HOOK_PROGRAM)), client.name])
+    hook = " ".join([*prefix, quoted(find_program(HOOK_PROGRAM)), client.name])
     tools = [] if client.tools == "all" else ["--tools", client.tools]
-    return Programs(hook, [_find("agentbrain"), "mcp", *tools], environment)
+    return Programs(hook, [find_program("agentbrain"), "mcp", *tools], environment)
 
 
 def portable_command() -> str:
     """`agentbrain`, for a script that may be synced to a machine with another home folder."""
-    return _from_home(_find("agentbrain"))
+    return _from_home(find_program("agentbrain"))
 
 
 def runs_us(spec: object) -> bool:
@@ -70,7 +70,7 @@ def _from_home(path: str) -> str:
     return shlex.quote(path) if inside == path else f'"$HOME"/{shlex.quote(inside)}'
 
 
-def _find(program: str) -> str:
+def find_program(program: str) -> str:
     beside_us = os.pathsep.join([sysconfig.get_path("scripts"), os.path.dirname(os.path.realpath(sys.argv[0]))])
     if path := shutil.which(program, path=beside_us):
         return path

@@ -33,7 +33,9 @@ def fold(events: Sequence[Event], settings: Settings, now: int) -> Memory | None
         return fold_digest(first, muted=_is_muted(events))
     actor, when = first.actor, clock.iso(first.time)
     if first.type == NOTED:
-        return Note(first.stream, first.project, actor.name, actor.origin, when, first.body["text"])
+        tags = dict.fromkeys(tag for event in events for tag in event.body.get("tags", []))
+        text, title = first.body["content"], first.body.get("title", "")
+        return Note(first.stream, first.project, actor.name, actor.origin, when, text, title, list(tags))
     return CapturedError(
         id=error_number(first.stream),
         ts=when,

@@ -40,7 +40,8 @@ def index_entry(events: Sequence[Event]) -> IndexEntry | None:
     elif isinstance(memory, Digest):
         entry = _digest(memory)
     elif isinstance(memory, Note):
-        entry = IndexEntry(memory, Document(memory.text), {"kind": "note"})
+        document = Document(memory.title or memory.text, memory.title and memory.text, keywords=" ".join(memory.tags))
+        entry = IndexEntry(memory, document, {"kind": "note"})
     else:
         document = Document(memory.error, memory.context or "", keywords=f"{memory.tool} {memory.file or ''}")
         entry = IndexEntry(memory, document, {"kind": "error"})

@@ -1,9 +1,43 @@
 """Notes worth finding again."""
 
+from collections.abc import Sequence
+
+from agentbrain.base.budget import TRUNCATED
+from agentbrain.base.intake import CAPS, clean, distinct, label, required
+from agentbrain.memory.event_types import NOTED
 from agentbrain.memory.reader import Reader
+from agentbrain.memory.records import Note
+from agentbrain.memory.streams import refuse_echo, stream_for
+from agentbrain.search.terms import wording
 from agentbrain.store.workspace import Workspace
 
 
 class Notes:
     def __init__(self, workspace: Workspace, reader: Reader) -> None:
         self._workspace = workspace
+        self._reader = reader
+
+    def remember(self, title: str, text: str, tags: Sequence[str] = ()) -> Note:
+        """Keep a note. The same words again, whatever their case or punctuation, add only their new tags."""
+        workspace = self._workspace
+        refuse_echo(workspace.log, f"{required(title, 'title')}\n{required(text, 'text')}")
+        project = workspace.projects.for_writing()
+        patterns = workspace.projects.redact_patterns(project)
+        body = clean({"title": title, "content": text, "tags": distinct(tags, "tags")}, "", patterns)
+        body["tags"] = tag_names(body["tags"])
+        if body["content"].endswith(TRUNCATED):
+            workspace.notify(f"A note holds {CAPS['content']:,} characters, so its end was cut. Keep that in another.")
+        with workspace.database.transaction():
+            stream, project = stream_for(workspace, "note", project, wording(body["title"]), wording(body["content"]))
+            known = [note for note in self._reader.by_ids([stream]) if isinstance(note, Note)]
+            if known:
+                workspace.notify(f"These words were on record already as {stream}.")
+            if not known or set(body["tags"]) - set(known[0].tags):
+                workspace.log.append(stream, NOTED, project, workspace.actor.called(""), body)
+            note = self._reader.memory(stream)
+        assert isinstance(note, Note)
+        return note
+
+
+def tag_names(tags: Sequence[str]) -> list[str]:
+    return distinct([label(tag).removeprefix("#") for tag in tags], "tags")

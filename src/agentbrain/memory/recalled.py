@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agentbrain.base import clock
+from agentbrain.base.wording import quote
 from agentbrain.code.anchoring import Drift
 from agentbrain.memory.digest_lines import digest_story
+from agentbrain.memory.lines import drift_note
 from agentbrain.memory.records import FAILURES, Decision, Digest, Fact, Lesson, Memory, Note
 
 _DIGEST_TOKENS = 250
+_NOTE_CHARS = 2000
 _FROM_LESSONS = (
     *("id", "type", "ts", "insight", "evidence", "domain", "agent", "origin", "standing", "hit_count", "last_hit"),
     *("hypothesis_id", "session_id", "visibility", "sensitivity"),
@@ -41,6 +44,14 @@ class Recalled:
 
 def recalled(memory: Memory, score: float) -> Recalled:
     return Recalled(**_fields(memory), score=round(score, 3))
+
+
+def recalled_line(memory: Recalled) -> str:
+    insight = quote(memory.insight, _NOTE_CHARS) if memory.kind == "note" else quote(memory.insight)
+    evidence = f": {quote(memory.evidence)}" if memory.evidence else ""
+    status = (memory.outcome or memory.type).upper() + (f", {memory.standing}" if memory.standing else "")
+    source = f"(origin: {memory.origin}){drift_note(memory.drift)}"
+    return f"- {memory.id} [{clock.day(memory.ts)}] {insight} {status}{evidence} {source}"
 
 
 def rank(memory: Memory, relevance: float) -> float:
@@ -82,7 +93,11 @@ def _fields(memory: Memory) -> dict[str, Any]:
             "session_id": memory.session,
         }
     if isinstance(memory, Note):
-        return {**_identity(memory, "note", memory.timestamp), "insight": memory.text}
+        return {
+            **_identity(memory, "note", memory.timestamp),
+            "insight": f"{memory.title}: {memory.text}" if memory.title else memory.text,
+            "domain": ", ".join(memory.tags) or None,
+        }
     return {
         "id": memory.memory_id,
         "kind": "error",

@@ -85,6 +85,8 @@ class Note:
     origin: str
     timestamp: str
     text: str
+    title: str = ""
+    tags: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
