@@ -4,10 +4,12 @@ import json
 import shlex
 import sys
 from contextlib import chdir
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from agentbrain.base.checkout import STATE_FOLDER
 from agentbrain.base.errors import BrainError
 from agentbrain.base.home import default_home
 from agentbrain.base.intake import one_of
@@ -20,6 +22,7 @@ from agentbrain.cli.progress import finish_jobs
 from agentbrain.cli.upkeep import import_
 from agentbrain.clients import NAMES, all_clients, client_called
 from agentbrain.clients.contract import Client
+from agentbrain.exchange.task_folder import find_task_folder
 from agentbrain.install import connection
 from agentbrain.install.doctor import examine
 from agentbrain.install.wanted import installed_clients, usual_clients
@@ -67,11 +70,10 @@ def connect(
         print(f"Search is by keyword only for now. {error}")
     if changes.project:
         _learn(project)
-    if (store := connection.old_store()) is not None:
-        print(f"The original agent-brain left decisions here. To bring them in: agentbrain import {shlex.quote(store)}")
-        if agrees("Import them now?", yes, unattended=False):
-            with chdir(project):
-                import_(store)
+    if store := connection.old_store():
+        _offer_import("The original agent-brain left decisions here.", store, project, yes)
+    if changes.project and (folder := find_task_folder(Path(changes.project, STATE_FOLDER))):
+        _offer_import("An older AgentBrain left tasks and notes here.", str(folder), project, yes)
     where = f"in {changes.project}" if changes.project else "only in projects where you run `agentbrain connect`"
     if any(client.hooks and client.hooks.holds_edits for client in clients):
         print(f"The edit gate is `{settings.edit_gate}` {where}: {_GATE_EFFECTS[settings.edit_gate]}.")
@@ -140,6 +142,13 @@ def _print(changes: connection.Changes, dry_run: bool, headline: str) -> None:
     else:
         lines = [*(changes.lines or ["No config needed changing."]), *changes.notes]
         print(headline, *(f"  {line}" for line in lines), sep="\n")
+
+
+def _offer_import(finding: str, path: str, project: str, yes: bool) -> None:
+    print(f"{finding} To bring them in: agentbrain import {shlex.quote(path)}")
+    if agrees("Import them now?", yes, unattended=False):
+        with chdir(project):
+            import_(path)
 
 
 def _learn(project: str) -> None:

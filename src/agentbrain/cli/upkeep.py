@@ -34,10 +34,10 @@ def mcp(
 
 
 def import_(
-    path: Annotated[str, typer.Argument(help="A folder with decisions.json or agent.db, or a metabrain file.")],
+    path: Annotated[str, typer.Argument(help="A store's folder or file, or a project with .agentbrain/tasks.")],
     as_json: Json = False,
 ) -> None:
-    """Import the original agent-brain's decisions, or a metabrain database."""
+    """Import the original agent-brain's decisions, a metabrain database, or an older .agentbrain folder."""
     with open_brain() as brain:
         with progress_bar("Importing") as progress:
             report = brain.import_store(path, progress)
@@ -70,6 +70,7 @@ def _import_lines(report: ImportReport) -> Iterator[str]:
         yield f"Skipped {count(report.known, 'record')} already imported or forgotten."
     if report.settings_left:
         yield f"Settings are not imported. The source's config.json has: {', '.join(report.settings_left)}."
+    yield from (f"Not imported: {what}." for what in report.left_out)
     yield from _first_few(report.adjusted)
     yield from _first_few([f"Could not read: {problem}" for problem in report.problems])
 
@@ -82,6 +83,9 @@ def _added(report: ImportReport) -> Iterator[str]:
         yield count(report.hypotheses, "hypothesis", "hypotheses")
         for noun in ("experiment", "unit", "checkpoint", "handoff", "verdict", "error"):
             yield count(getattr(report, f"{noun}s"), noun)
+    if "task-folder" in report.sources:
+        for noun in ("task", "checkpoint", "handoff", "session", "decision", "lesson", "vault_note", "message"):
+            yield count(getattr(report, f"{noun}s"), noun.replace("_", " "))
 
 
 def _first_few(lines: list[str]) -> Iterator[str]:

@@ -10,6 +10,8 @@ from agentbrain.exchange.graph_import import GraphImport
 from agentbrain.exchange.metabrain_file import USUAL_NAME, read_metabrain
 from agentbrain.exchange.metabrain_import import MetabrainImport
 from agentbrain.exchange.report import ImportReport
+from agentbrain.exchange.task_folder import find_task_folder
+from agentbrain.exchange.task_folder_import import TaskFolderImport
 from agentbrain.store.workspace import Workspace
 
 
@@ -24,7 +26,10 @@ def import_store(workspace: Workspace, path: str, progress: Callable[[int, int],
     if database.is_file() and not names_graph:
         report.sources.append("metabrain")
         MetabrainImport(workspace, read_metabrain(str(database)), report).run(progress)
+    if task_folder := find_task_folder(given):
+        report.sources.append("task-folder")
+        TaskFolderImport(workspace, task_folder, report).run(progress)
     if not report.sources:
-        lack = f"holds no {SNAPSHOT}, {JOURNAL} or {USUAL_NAME}" if given.exists() else "does not exist"
-        raise NotFoundError(f"{given} {lack}. Give the folder of an agent-brain store, or a metabrain database.")
+        lack = f"holds no {SNAPSHOT}, {JOURNAL} or {USUAL_NAME}, and no tasks" if given.exists() else "does not exist"
+        raise NotFoundError(f"{given} {lack}. Give an agent-brain store, a metabrain file or a .agentbrain folder.")
     return report

@@ -21,13 +21,19 @@ class ImportReport:
     verdicts: int = 0
     """Those that close a unit or test nothing. The others are the experiments."""
     errors: int = 0
+    tasks: int = 0
+    sessions: int = 0
+    vault_notes: int = 0
+    messages: int = 0
     known: int = 0
     """Records that were here already, or that were forgotten here."""
     sources: list[str] = field(default_factory=list)
-    """What was found at the path: agent-brain, metabrain or both."""
+    """What was found at the path: any of agent-brain, metabrain and task-folder."""
     repos: list[str] = field(default_factory=list)
     adjusted: list[str] = field(default_factory=list)
     """What stands differently here than it did in the source."""
+    left_out: list[str] = field(default_factory=list)
+    """What the source has and we have no place for."""
     problems: list[str] = field(default_factory=list)
     settings_left: list[str] = field(default_factory=list)
     """Settings in the source's config.json that ours does not have. They are never copied."""

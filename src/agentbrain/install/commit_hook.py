@@ -10,7 +10,7 @@ from agentbrain.base import git
 from agentbrain.base.checkout import Checkout
 from agentbrain.base.errors import BrainError
 from agentbrain.base.files import write_atomically
-from agentbrain.base.git_hook import hook_path, script_path
+from agentbrain.base.git_hook import hook_path, script_path, share_hook
 from agentbrain.base.home import default_home, store_path
 from agentbrain.install.editing import editing
 from agentbrain.install.finding import Finding
@@ -19,6 +19,7 @@ from agentbrain.install.hook_file import HookFile
 from agentbrain.install.ledger import Ledger
 from agentbrain.install.programs import find_program
 from agentbrain.tasks.commits import running_flag
+from agentbrain.tasks.folding import WORKTREES
 
 _CALLS = "commit hook"
 _MADE = "made folder for hook"
@@ -52,6 +53,9 @@ def install_hook(checkout: Checkout, *, dry_run: bool = False) -> list[str]:
             lines.append(f"{script}: what the hook runs for this repository")
             if not dry_run:
                 write_atomically(script, _script())
+    for dot_git in () if dry_run else Path(checkout.main, WORKTREES).glob("*/.git"):
+        with suppress(git.GitError):
+            share_hook(checkout, str(dot_git.parent))
     return lines
 
 

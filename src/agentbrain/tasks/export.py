@@ -31,7 +31,9 @@ def portable(task: Task, checkpoints: Sequence[Checkpoint], history: Sequence[Mo
     """Paths are made relative to the project's folder, `main`, or else to the home, in stored text too."""
     version, fields = {"schemaVersion": SCHEMA_VERSION}, _present(task)
     document = version | {name: fields[name] for name in _PUBLISHED if name in fields}
-    document["checkpoints"] = [version | _present(checkpoint) for checkpoint in reversed(checkpoints)]
+    document["checkpoints"] = [
+        version | _present(each) | {"nextAction": each.next_action or ""} for each in reversed(checkpoints)
+    ]
     document["history"] = list(map(_present, history))
     home = os.path.expanduser("~")
     places = {main + os.sep: "", main: ".", os.path.realpath(home): "~", home: "~"}

@@ -48,7 +48,8 @@ def moment_line(moment: Moment) -> str:
 
 def task_line(task: Task) -> str:
     """In the form of a recalled memory's line."""
-    return f"- {task.id} [{clock.day(task.updated_at)}] {quote(task.objective)} TASK, {task.status} (origin: {task.origin})"
+    standing = f"TASK, {task.status} (origin: {task.origin})"
+    return f"- {task.id} [{clock.day(task.updated_at)}] {quote(task.objective)} {standing}"
 
 
 def event_moments(events: Sequence[Event], memories: Mapping[str, str]) -> Iterator[Moment]:
