@@ -26,6 +26,7 @@ CASCADE_HOOKS = '{"hooks": {"pre_run_command": [{"command": "./audit.sh", "show_
 NAMED_HOOKS = '{"lint": {"Stop": [{"command": "make lint"}]}}\n'
 
 # Each file that a connection touches, with what a user may have in it. None marks a file that is ours alone.
+IN_GIT = (".git/info/exclude", ".git/hooks/post-commit", ".git/agentbrain-post-commit")
 FILES = {
     ("cursor", False): {
         ".cursor/mcp.json": COMMENTED % "mcpServers",
@@ -136,7 +137,7 @@ def test_connecting_twice_and_disconnecting_gives_back_the_same_bytes(machine, s
 
     machine.connect(shop, name, everywhere=everywhere)
 
-    assert changed(machine, before) - {shop / ".git/info/exclude"} == set(files)
+    assert changed(machine, before) - {shop / name for name in IN_GIT} == set(files)
     for path, text in theirs.items():
         kept = iter(path.read_bytes().decode())
         assert all(character in kept for character in text), path
@@ -222,7 +223,7 @@ def test_by_default_exactly_the_installed_clients_are_connected(machine, shop):
 
     assert "to Cursor, Continue." in machine.cli(shop, "connect").stdout
 
-    expected = [*FILES["cursor", False], *FILES["continue", False], ".git/info/exclude"]
+    expected = [*FILES["cursor", False], *FILES["continue", False], *IN_GIT]
     assert changed(machine, before) == {shop / path for path in expected}
     machine.cli(shop, "disconnect")
     assert configs(machine) == before

@@ -124,11 +124,11 @@ class OldTask:
 
     def _add_agent(self, status: str, checkpoints: list[Record]) -> None:
         session = self.fields.record("agent").text("sessionId") or "imported"
-        heads = (
-            each.record("git").text("head") for each in sorted(checkpoints, key=lambda each: each.time("timestamp"))
-        )
+        oldest_first = sorted(checkpoints, key=lambda each: each.time("timestamp"))
+        head = next(filter(_COMMIT.fullmatch, (each.record("git").text("head") for each in oldest_first)), "")
+        starts = [event.time("at") for event in self.fields.records("events") if event.text("status") == RUNNING]
         holder = {"agent": self._agent, "session": session}
-        self._append(entries.CLAIMED, holder | {"mode": CHAT, "head": next(filter(_COMMIT.fullmatch, heads), "")})
+        self._append(entries.CLAIMED, holder | {"mode": CHAT, "head": head}, max([self._created, *starts]))
         if status not in (REVIEW, DONE):
             self._append(entries.RELEASED, holder | {"ending": HANDED_OVER, "reason": "The task was imported."})
 

@@ -70,7 +70,7 @@ class FolderWriter:
     def decision(self, text: str, task: str, agent: str, time: int) -> str:
         stream = self.stream("dec", task, wording(self.clean(text)))
         if self.is_new(stream):
-            empty = {"area": "", "reasoning": "", "files": [], "code_symbols": [], "plan_file": None}
+            empty: dict[str, Any] = {"area": "", "reasoning": "", "files": [], "code_symbols": [], "plan_file": None}
             self.append(stream, DECIDED, agent, time, {"action": text, **empty})
             self._report.decisions += 1
         return stream

@@ -40,14 +40,14 @@ def install_hook(checkout: Checkout, *, dry_run: bool = False) -> list[str]:
     """Returns a line for each change."""
     if not checkout.git_dir:
         raise BrainError(f"{checkout.main} is not a git repository, so it has no hooks. Run `git init` first.")
-    hook, script, lines = HookFile(hook_path(checkout.main)), script_path(checkout), []
-    if hook.path.parent.exists() and not hook.path.parent.is_dir():
-        raise BrainError(f"core.hooksPath is {hook.path.parent}, so git runs no hooks. Set it to a folder.")
+    path, script = hook_path(checkout.main), script_path(checkout)
+    if path.parent.exists() and not path.parent.is_dir():
+        raise BrainError(f"core.hooksPath is {path.parent}, so git runs no hooks. Set it to a folder.")
     with editing(default_home(), dry_run=dry_run) as edits:
-        if not hook.calls_us:
-            lines += _describe(checkout, hook)
-            if not dry_run:
-                _add(checkout, hook, edits.ledger)
+        hook = HookFile(path)
+        lines = [] if hook.calls_us else list(_describe(checkout, hook))
+        if lines and not dry_run:
+            _add(checkout, hook, edits.ledger)
         edits.ledger.keep(_CALLS, str(hook.path), [str(script)])
         if not _is_current(script):
             lines.append(f"{script}: what the hook runs for this repository")

@@ -59,12 +59,11 @@ def event_moments(events: Sequence[Event], memories: Mapping[str, str]) -> Itera
         if event.type not in _WORDING or event.stream in released:
             continue
         named = {name: [memories[id] for id in event.body.get(name, []) if id in memories] for name in MEMORY_FIELDS}
-        body, (type, describe) = event.body | named, _WORDING[event.type]
-        is_checkpoint = event.type in (entries.CHECKPOINT, entries.HANDOFF)
-        holder = body.get("agent") or {}
-        agent, session = (
-            (holder.get("id"), holder.get("session_id")) if is_checkpoint else (holder, body.get("session"))
-        )
+        body: Body = event.body | named
+        type, describe = _WORDING[event.type]
+        agent, session = body.get("agent"), body.get("session")
+        if is_checkpoint := event.type in (entries.CHECKPOINT, entries.HANDOFF):
+            agent, session = (agent["id"], agent["session_id"]) if agent else (None, None)
         if text := describe(body):
             yield Moment(
                 at=clock.iso(event.time),
