@@ -18,6 +18,7 @@ from agentbrain.context.promotions import Promotions
 from agentbrain.context.routing.memory_choice import MemoryChoice
 from agentbrain.context.routing.router import Router
 from agentbrain.context.task_briefs import TaskBriefs
+from agentbrain.context.task_endings import free_limited
 from agentbrain.context.task_status import TaskStatus
 from agentbrain.exchange.report import ImportReport
 from agentbrain.exchange.reverts import Reverts
@@ -41,6 +42,7 @@ from agentbrain.search.failures import FailureSearch
 from agentbrain.search.index import SearchIndex
 from agentbrain.sessions.sessions import Sessions
 from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.commits import RunningFlag
 from agentbrain.tasks.history import History
 from agentbrain.tasks.messages import Messages
 from agentbrain.tasks.parts import TaskParts
@@ -96,8 +98,9 @@ class Brain:
         self.router = Router(workspace, reader, index, choice, self.gateway)
         self.promotions = Promotions(workspace, reader, self.facts)
 
-        workspace.log.views.append(TaskView(workspace.database))
+        workspace.log.views += [TaskView(workspace.database), RunningFlag(workspace.database)]
         parts = TaskParts(workspace, reader, self.decisions, self.lessons, experiments)
+        parts.claims._free_limited = lambda: free_limited(parts)
         self.tasks = parts.tasks
         self.claims = parts.claims
         self.checkpoints = parts.checkpoints
@@ -121,7 +124,7 @@ class Brain:
         )
 
     def import_store(self, path: StrPath, progress: Callable[[int, int], None] = lambda *_: None) -> ImportReport:
-        """Import an agent-brain or metabrain store. `progress` gets the records done and their total."""
+        """Import another tool's store. `progress` gets the records done and their total."""
         from agentbrain.exchange.importing import import_store  # Hooks open a Brain too, and never import.
 
         return import_store(self._workspace, os.fspath(path), progress)

@@ -18,8 +18,9 @@ from agentbrain.install.editing import Edits, mentions_us
 from agentbrain.install.finding import Finding, attempt
 from agentbrain.install.old_hooks import active_old_hooks
 from agentbrain.install.places import has_own_config
-from agentbrain.install.programs import HOOK_PROGRAM, hook_commands, programs, runs_us
+from agentbrain.install.programs import hook_commands, runs_us
 from agentbrain.install.wanted import rules_of, settings_of
+from agentbrain.runner.own_programs import HOOK_PROGRAM, programs
 from agentbrain.store.activity import Activity
 from agentbrain.store.opening import open_store
 

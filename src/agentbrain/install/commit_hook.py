@@ -17,7 +17,7 @@ from agentbrain.install.finding import Finding
 from agentbrain.install.git_exclude import exclude, unexclude
 from agentbrain.install.hook_file import HookFile
 from agentbrain.install.ledger import Ledger
-from agentbrain.install.programs import find_program
+from agentbrain.runner.own_programs import own_program
 from agentbrain.tasks.commits import running_flag
 from agentbrain.tasks.folding import WORKTREES
 
@@ -101,7 +101,7 @@ def examine_hook(checkout: Checkout) -> Iterator[Finding]:
 
 def _script() -> str:
     home = default_home()
-    names = {"home": home, "flag": running_flag(store_path(home)), "program": find_program("agentbrain")}
+    names = {"home": home, "flag": running_flag(store_path(home)), "program": own_program("agentbrain")}
     return _SCRIPT.format_map({name: shlex.quote(path) for name, path in names.items()})
 
 

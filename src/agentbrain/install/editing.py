@@ -9,10 +9,10 @@ from agentbrain.clients.settings import Block, Entry, OwnFile, Setting, TomlTabl
 from agentbrain.install.edited_file import EditedFile
 from agentbrain.install.json_file import JsonFile
 from agentbrain.install.ledger import Ledger
-from agentbrain.install.programs import HOOK_PROGRAM
 from agentbrain.install.text_files import MarkdownFile, WholeFile
 from agentbrain.install.toml_file import TomlFile
 from agentbrain.install.yaml_file import YamlFile
+from agentbrain.runner.own_programs import HOOK_PROGRAM
 
 _KINDS: dict[type, type[EditedFile]] = {
     TomlTable: TomlFile,

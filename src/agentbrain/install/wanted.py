@@ -7,7 +7,7 @@ from agentbrain.clients import all_clients, claude_code
 from agentbrain.clients.contract import Client
 from agentbrain.clients.settings import Setting
 from agentbrain.context.protocol import text_called
-from agentbrain.install.programs import programs
+from agentbrain.runner.own_programs import programs
 
 
 def settings_of(client: Client, home: str, project: str | None) -> list[Setting]:

@@ -17,15 +17,17 @@ def erase_traces(workspace: Workspace, events: Sequence[Event]) -> None:
     with workspace.log.batch():
         # Notes that wait for a client's next event may quote it.
         database.run("DELETE FROM activity WHERE kind = ?", (WAITING,))
-        workspace.feed.scrub({stream, *(text for event in events for text in _samples(event.body))})
+        signs = {stream, *(text for event in events for text in _samples(event.body))}
+        workspace.feed.scrub(signs)
         for checkpoint in database.column("SELECT id FROM checkpoints WHERE task = ?", (stream,)):
             workspace.log.append(checkpoint, TOMBSTONE, events[0].project, workspace.actor, {})
         database.run("DELETE FROM feed WHERE session IN (SELECT id FROM task_sessions WHERE task = ?)", (stream,))
         database.run("UPDATE task_sessions SET prompt = '', reason = '' WHERE task = ?", (stream,))
-        # A brief gives each memory a line of its own, with its id.
-        for id, prompt in database.rows("SELECT id, prompt FROM task_sessions WHERE instr(prompt, ?)", (stream,)):
-            without = re.sub(rf"(?m)^.*{re.escape(stream)}.*$", "(forgotten)", prompt)
-            database.run("UPDATE task_sessions SET prompt = ? WHERE id = ?", (without, id))
+        # A brief gives each memory a line of its own. An imported one has its words there, and not its id.
+        for sign in signs if events[0].actor.origin == "import" else [stream]:
+            for id, prompt in database.rows("SELECT id, prompt FROM task_sessions WHERE instr(prompt, ?)", (sign,)):
+                without = re.sub(rf"(?m)^.*{re.escape(sign)}.*$", "(forgotten)", prompt)
+                database.run("UPDATE task_sessions SET prompt = ? WHERE id = ?", (without, id))
 
 
 def _samples(value: Any) -> Iterator[str]:

@@ -52,6 +52,11 @@ class Halt:
             over.set()
             watcher.join()
 
+    def raise_if_missed(self, ending: str | None) -> None:
+        """A signal may have ended no session, as in an editor. A caller with more tasks to run must still stop."""
+        if self.cause and self.cause.ending == INTERRUPTED != ending:
+            raise KeyboardInterrupt
+
     def _signalled(self, number: int, _: object) -> None:
         """The watcher sets the event, whose lock the interrupted thread may hold."""
         name = signal.Signals(number).name

@@ -103,6 +103,7 @@ class Runs:
                 sessions.append(parts.sessions.get(session.session_id))
                 agent = self._successor(sessions, attempt.say) if options.failover and not halt.cause else ""
                 options = replace(options, command=())
+        halt.raise_if_missed(sessions[-1].ending)
         return Run(parts.reader.get(found.id), sessions)
 
     def _free_task(self, task: str) -> Task:

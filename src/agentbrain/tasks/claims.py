@@ -1,7 +1,7 @@
 """One owner for each task: taking it, and handing it off, whether or not the owner is there to do so."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from agentbrain.base import git
 from agentbrain.base.actor import Actor
@@ -40,6 +40,8 @@ class Claims:
         self._stalls = stalls
         self._outlives_claims = False
         """Set by a server, whose end is the end of the chat that it serves."""
+        self._free_limited: Callable[[], None] = lambda: None
+        """Hands off for chats at their usage limit. Set from above, where transcripts can be read."""
 
     def claim(self, task: str = "", *, agent: str = "", session: str = "") -> Session:
         """Make the calling agent a task's owner. Of those who try at once, one wins and the others are refused."""
@@ -88,6 +90,8 @@ class Claims:
         if caller.agent in (DEVELOPER, ANYONE, ""):
             raise UsageError("Only an agent can own a task. Name it with --agent.")
         self.settle()
+        if task.is_owned and not _owns(caller, task):
+            self._free_limited()
         task = self._tasks.get(task.id)
         if not _owns(caller, task) and self._has_lapsed(task):
             self._release(task, caller.actor, TAKEN_OVER, f"It went quiet, and {caller.agent} took over.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from agentbrain.base import git, git_writes
 from agentbrain.base.errors import BrainError
+from agentbrain.base.git_hook import share_hook
 from agentbrain.base.locks import lock_called
 from agentbrain.base.marker import ignore_state
 from agentbrain.base.wording import count, listed, word
@@ -66,6 +67,7 @@ class Worktrees:
             had = found.worktree or Worktree(path, branch_of(found.id), start, git.branch(checkout.main))
             if not os.path.exists(os.path.join(path, ".git")):
                 git_writes.add_worktree(checkout.main, path, had.branch, start)
+                share_hook(checkout, path)
             self._record(found, {"branch": had.branch, "base": had.base, "base_branch": had.base_branch})
         return self._tasks.get(found.id)
 
