@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -111,6 +111,16 @@ class Machine(ExitStack):
         # Another process reads them: closing the file here would drop SQLite's locks on it.
         files = [path for path in self.brain_dir.rglob("*") if path.is_file()]
         return subprocess.run(["cat", *files], capture_output=True, stdin=subprocess.DEVNULL).stdout
+
+    def processes(self, word):
+        """The ids of those that run with this home and have the word as an argument."""
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                is_ours = b"HOME=" + os.fsencode(self.home) in (process / "environ").read_bytes().split(b"\0")
+                if is_ours and word.encode() in (process / "cmdline").read_bytes().split(b"\0"):
+                    found.append(int(process.name))
+        return found
 
     def cli(self, folder, *arguments, code=0, env=None):
         done = subprocess.run(

@@ -102,6 +102,8 @@ class Brain:
         self.claims = parts.claims
         self.checkpoints = parts.checkpoints
         self.worktrees = parts.worktrees
+        self.policy = parts.review.policies
+        self.reviews = parts.review.reviews
         self.history = History(parts)
         self.status = TaskStatus(parts)
         self.briefs = TaskBriefs(parts, self.warnings, self.router, self.sessions)

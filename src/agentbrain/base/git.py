@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from agentbrain.base.clock import SECOND
@@ -21,6 +21,12 @@ class Commit(NamedTuple):
     subject: str
     body: str
     files: tuple[str, ...]
+
+
+class LineChanges(NamedTuple):
+    removed: list[str]
+    added: list[str]
+    is_deleted: bool
 
 
 def head(folder: str) -> str:
@@ -60,6 +66,33 @@ def files_between(folder: str, older: str, newer: str) -> list[str]:
     """Those that differ between two commits or trees."""
     listing = run_git(folder, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", older, newer)
     return [name for name in listing.split("\0") if name]
+
+
+def files_in(folder: str, tree: str) -> list[str]:
+    return list(filter(None, run_git(folder, "ls-tree", "-r", "-z", "--name-only", "--full-tree", tree).split("\0")))
+
+
+def diff(folder: str, older: str, newer: str, *options: str, files: Sequence[str] = ()) -> str:
+    """No program that the repository names is run for it."""
+    paths = [f":(literal){file}" for file in files]
+    plain = ("-r", "-p", "--no-ext-diff", "--no-textconv", "--no-color", *options)
+    return run_git(folder, "-c", "core.quotePath=false", "diff-tree", *plain, older, newer, "--", *paths)
+
+
+def line_changes(folder: str, older: str, newer: str, files: Sequence[str]) -> dict[str, LineChanges]:
+    """By each file's newest name. A file that was only renamed has none."""
+    marks = ("-U0", "-M", "--text", "--output-indicator-new=>", "--output-indicator-old=<")
+    changes = {}
+    for section in f"\n{diff(folder, older, newer, *marks, files=files)}".split("\ndiff --git ")[1:]:
+        lines = section.split("\n")
+        if names := re.findall(r'(?m)^(?:--- "?a|\+\+\+ "?b)/(.*?)"?\t?$', section):
+            removed, added = ([line[1:] for line in lines if line.startswith(mark)] for mark in "<>")
+            changes[names[-1]] = LineChanges(removed, added, lines[1].startswith("deleted file"))
+    return changes
+
+
+def empty_tree(folder: str) -> str:
+    return run_git(folder, "hash-object", "-t", "tree", "-w", "--stdin").strip()
 
 
 def trunk(folder: str) -> str:

@@ -14,10 +14,30 @@ DEFAULT_CAP = 1000
 CAPS = {"reasoning": 2000, "feedback": 2000, "text": 2000, "prompt": 2000, "plan_file": 500, "files": 500}
 CAPS |= {"code_symbols": 300, "applies_when": 200, "area": 80, "name": 80}
 CAPS |= {"insight": 2000, "evidence": 2000, "error": 2000, "context": 2000, "content": 8000}
-CAPS |= {"domain": 80, "tool": 80, "topic": 120, "apply_when": 200, "brief": 30_000, "message": 4000}
+CAPS |= {
+    "domain": 80,
+    "tool": 80,
+    "topic": 120,
+    "apply_when": 200,
+    "brief": 30_000,
+    "message": 4000,
+    "notes": 4000,
+    "tail": 2000,
+}
 MAX_ITEMS = 50
 MAX_TASK_ITEMS = 500
-_LONG_LISTS = ("completed", "remaining", "changed_files", "decision_ids", "failure_ids")
+_LONG_LISTS = (
+    "completed",
+    "remaining",
+    "changed_files",
+    "decision_ids",
+    "failure_ids",
+    "claims",
+    "by_products",
+    "marks",
+)
+# A project's pattern for its tokens may fit a hash as well.
+_HASHES = ("head", "base", "onto", "commit", "tree", "work_tree", "commands")
 _MAX_DEPTH = 6
 # Redaction sees this much beyond the cap, so a secret that the cut would split is still recognised.
 _OVERSCAN = 4000
@@ -29,6 +49,8 @@ _HIDDEN = re.compile(
 
 def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (), depth: int = 0) -> Any:
     """A JSON value made fit to store. `field` names it, which chooses its cap."""
+    if isinstance(value, str) and field in _HASHES and re.fullmatch("[0-9a-f]{24,64}", value):
+        return value
     if isinstance(value, str) and value:
         cap = CAPS.get(field, DEFAULT_CAP)
         text = _HIDDEN.sub("", "\n".join(value.strip()[: cap + _OVERSCAN].splitlines()))
@@ -49,6 +71,11 @@ def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (),
 @lru_cache(maxsize=256)
 def _clean_key(key: str, patterns: Sequence[re.Pattern[str]]) -> str:
     return str(clean(key, "name", patterns))
+
+
+def printable(text: str) -> str:
+    """Text that is shown without being stored, such as a diff, less what could command a terminal."""
+    return _HIDDEN.sub("", text.replace("\r", ""))
 
 
 def both_ends(prompt: str, patterns: Sequence[re.Pattern[str]] = ()) -> str:

@@ -21,11 +21,20 @@ class ProjectSettings(NamedTuple):
     worker: str = ""
     agents: Mapping[str, Sequence[str]] = {}
     """`prefer` and `avoid`."""
+    lead: str = ""
+    council: Mapping[str, Any] = {}
+    """`members` and `quorum`."""
+    checks: Sequence[str] = ()
+    check_minutes: float = 15
     problems: Sequence[str] = ()
 
 
 def _is_preferences(value: Any) -> bool:
     return isinstance(value, dict) and all(is_texts(value.get(name, [])) for name in ("prefer", "avoid"))
+
+
+def _is_council(value: Any) -> bool:
+    return isinstance(value, dict) and is_texts(value.get("members"))
 
 
 # By its name in the file: the field, the check, and what the check wants.
@@ -34,6 +43,10 @@ RULES: dict[str, tuple[str, Check, str]] = {
     "worktreeByDefault": ("worktree_by_default", lambda value: isinstance(value, bool), "true or false"),
     "worker": ("worker", lambda value: isinstance(value, str), "an agent's id"),
     "agents": ("agents", _is_preferences, "an object with the lists prefer and avoid"),
+    "lead": ("lead", lambda value: isinstance(value, str), "an agent's id"),
+    "council": ("council", _is_council, "an object with a list of members"),
+    "checks": ("checks", is_texts, "a list of commands"),
+    "checkMinutes": ("check_minutes", *POSITIVE),
 }
 
 

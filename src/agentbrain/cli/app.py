@@ -20,6 +20,7 @@ from agentbrain.cli import (
     notes,
     projects,
     promote,
+    review,
     routing,
     running,
     sessions,
@@ -59,7 +60,7 @@ for _alias in ("diagnose", "validate"):
 app.add_typer(team_setup.app, name="team", rich_help_panel="Set up")
 app.command(context_settings=brains.TAKES_ANY_WORDS, rich_help_panel="Sessions")(brains.brain)
 app.add_typer(tasks.app, name="task", rich_help_panel="Tasks")
-for _module in (continuity, task_records, worktrees, running, delegation, messages, git_hooks, notes):
+for _module in (continuity, task_records, worktrees, review, running, delegation, messages, git_hooks, notes):
     _module.add_to(app)
 app.add_typer(promote.app, name="promote", rich_help_panel="Learn")
 app.add_typer(code.san, name="san", rich_help_panel="Read code")

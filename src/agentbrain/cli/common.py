@@ -41,7 +41,7 @@ def choose_store(db: str | None) -> None:
 def open_brain(folder: str = ".") -> Iterator[Brain]:
     with Brain(folder, db=own_store.get()) as brain:
         brain.reverts.catch_up()
-        brain.claims.settle()
+        brain._parts.settle()
         yield brain
         for notice in brain.take_notices():
             print(f"Note: {notice}", file=sys.stderr)

@@ -76,9 +76,7 @@ def merge_lines(merged: Merge) -> Iterator[str]:
         yield f"Merged {task.merged.branch} into {where}: {listed(merged.files)}"
     else:
         yield f"{task.merged.branch} had nothing new for {task.merged.into}."
-    yield f"{task.id} is done. " + (
-        f"Its worktree stays: {merged.kept_because}" if task.worktree else "Removed its worktree."
-    )
+    yield f"{task.id} is done.{'' if task.worktree else ' Removed its worktree.'}"
 
 
 def _state_line(state: WorktreeState) -> str:

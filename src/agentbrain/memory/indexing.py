@@ -92,7 +92,8 @@ def _lesson(lesson: Lesson, first: Event, events: Sequence[Event]) -> IndexEntry
         "passes": passes,
         "fails": fails,
     }
-    return IndexEntry(lesson, Document(lesson.insight, lesson.evidence or "", keywords=lesson.domain or ""), columns)
+    cues = tuple(first.body.get("applies_when", ()))
+    return IndexEntry(lesson, Document(lesson.insight, lesson.evidence or "", "", cues, lesson.domain or ""), columns)
 
 
 def _digest(digest: Digest) -> IndexEntry:

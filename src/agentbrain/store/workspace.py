@@ -1,5 +1,8 @@
 """An open store as seen by one actor from one folder: what every operation starts from."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from agentbrain.base.actor import Actor
 from agentbrain.base.checkout import find_checkout
 from agentbrain.base.settings import load_settings
@@ -36,6 +39,15 @@ class Workspace:
     @property
     def is_user(self) -> bool:
         return self.actor.origin == "user"
+
+    @contextmanager
+    def acting_as(self, actor: Actor) -> Iterator[None]:
+        """For what the product records on another's behalf."""
+        usual, self.actor = self.actor, actor
+        try:
+            yield
+        finally:
+            self.actor = usual
 
     def notify(self, notice: str) -> None:
         """Note something that the caller should be told beside the result."""

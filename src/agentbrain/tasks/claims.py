@@ -84,7 +84,8 @@ class Claims:
         self._sessions.let_go(session.session_id)
         return list(filter(None, written))
 
-    def _take(self, task: Task, caller: Caller, mode: str = CHAT) -> Session:
+    def _take(self, task: Task, caller: Caller, mode: str = CHAT, *, has_begun: bool = False) -> Session:
+        """The work of one that `has_begun` is measured from the task's creation, and any other's from now."""
         if caller.agent in (DEVELOPER, ANYONE, ""):
             raise UsageError("Only an agent can own a task. Name it with --agent.")
         self.settle()
@@ -92,7 +93,9 @@ class Claims:
         if not _owns(caller, task) and self._has_lapsed(task):
             self._release(task, caller.actor, TAKEN_OVER, f"It went quiet, and {caller.agent} took over.")
         folder = self._tasks.folder_of(task)
-        head = git.head(folder) if not task.base and os.path.exists(os.path.join(folder, ".git")) else ""
+        head = (
+            git.head(folder) if not (task.agent or has_begun) and os.path.exists(os.path.join(folder, ".git")) else ""
+        )
         with self._workspace.log.batch():
             task = self._tasks.get(task.id)
             if not _owns(caller, task):

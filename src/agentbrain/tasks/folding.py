@@ -33,6 +33,7 @@ def _opened(event: Event) -> Task:
         project=event.project,
         objective=str(body["content"]),
         remaining=body.get("acceptance") or [],
+        base=body.get("head") or None,
         parent=body.get("parent"),
         hypothesis=body.get("hypothesis"),
         requested_by=event.actor.name,
@@ -65,7 +66,7 @@ def _claimed(task: Task, event: Event) -> Task:
     """Of two claims that met on different machines, the first in the log's order holds."""
     if task.is_owned:
         return task
-    holder, base = Holder(event.body["agent"], event.body["session"]), task.base or event.body.get("head") or None
+    holder, base = Holder(event.body["agent"], event.body["session"]), event.body.get("head") or task.base
     return replace(task, status=RUNNING, agent=holder, is_owned=True, base=base, progress_at=clock.iso(event.time))
 
 

@@ -4,7 +4,8 @@ The merge is made beside every working tree and lands by a fast-forward, so a co
 """
 
 import os
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass
 
 from agentbrain.base import git, git_writes
 from agentbrain.base.actor import Actor
@@ -37,8 +38,6 @@ class Landing:
 class Merge:
     task: Task
     files: list[str]
-    kept_because: str | None
-    """Why its worktree was not removed, if it was not."""
 
 
 class Merges:
@@ -52,11 +51,16 @@ class Merges:
         worktree = self.worktree_of(task)
         if task.is_owned:
             self._worktrees._check_unused(task, "End that session first")
-        with self._worktrees._one_at_a_time():
-            landing = self.prepare(task, self.tree_of(worktree))
+        with self.one_at_a_time():
+            self._check_is_there(worktree)
+            landing = self.prepare(task, git_writes.working_tree(worktree.path))
             self.land(task, landing)
             self.record(task, landing, self._tasks.caller().actor)
-            return self.tidy(task, landing)
+            self.tidy(task)
+        return self.outcome(self._tasks.get(task.id))
+
+    def one_at_a_time(self) -> AbstractContextManager[object]:
+        return self._worktrees._one_at_a_time()
 
     def worktree_of(self, task: Task) -> Worktree:
         if task.worktree:
@@ -65,15 +69,15 @@ class Merges:
             raise CannotMerge(f"{task.id} is merged already, as {task.merged.commit[:10]}.")
         raise CannotMerge(f"{task.id} has no worktree. If it had one, `agentbrain worktree add {task.id}` restores it.")
 
-    def tree_of(self, worktree: Worktree) -> str:
+    def _check_is_there(self, worktree: Worktree) -> None:
         if not os.path.exists(os.path.join(worktree.path, ".git")):
             raise CannotMerge(f"{worktree.path} is gone. `agentbrain worktree add` restores it from its branch.")
-        return git_writes.working_tree(worktree.path)
 
     def prepare(self, task: Task, tree: str) -> Landing:
         """Commit a tree on the task's branch, and make the merge, which nothing points to yet."""
         worktree, into = self.worktree_of(task), self._worktrees._target(task)
         folder, subject = worktree.path, clip(" ".join(task.objective.split()), _SUBJECT_CHARS, "…")
+        self._check_is_there(worktree)
         if not into:
             raise CannotMerge("The main checkout is on no branch. Switch to the one to merge into.")
         if git_writes.is_mid_operation(folder):
@@ -111,17 +115,19 @@ class Merges:
         return bool(tip) and git.has_commit(main, landing.commit) and git.is_ancestor(main, landing.commit, tip)
 
     def record(self, task: Task, landing: Landing, actor: Actor) -> None:
-        body = {"branch": self.worktree_of(task).branch, "commit": landing.commit, "into": landing.into}
+        body = {"branch": self.worktree_of(task).branch, **asdict(landing)}
         self._workspace.log.append(task.id, MERGED, task.project, actor, body)
 
-    def tidy(self, task: Task, landing: Landing) -> Merge:
+    def tidy(self, task: Task) -> None:
         """Remove the worktree, unless something in it was not merged."""
-        kept_because = None
         try:
             self._worktrees._prune(self._tasks.get(task.id), dry_run=False)
         except BrainError as error:
-            kept_because = str(error)
-        return Merge(self._tasks.get(task.id), self._files(landing), kept_because)
+            self._workspace.notify(f"The worktree stays, and `agentbrain worktree prune` removes it later. {error}")
+
+    def outcome(self, task: Task) -> Merge:
+        [*_, merged] = (event.body for event in self._workspace.log.read(task.id) if event.type == MERGED)
+        return Merge(task, self._files(Landing(merged["into"], merged["onto"], merged["commit"])))
 
     def _files(self, landing: Landing) -> list[str]:
         return git.files_between(self._tasks.checkout().main, landing.onto, landing.commit)

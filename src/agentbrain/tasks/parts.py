@@ -9,6 +9,7 @@ from agentbrain.tasks.checkpoints import Checkpoints
 from agentbrain.tasks.claims import Claims
 from agentbrain.tasks.merges import Merges
 from agentbrain.tasks.reader import TaskReader
+from agentbrain.tasks.review.parts import ReviewParts
 from agentbrain.tasks.stalls import Stalls
 from agentbrain.tasks.task_sessions import TaskSessions
 from agentbrain.tasks.tasks import Tasks
@@ -27,7 +28,22 @@ class TaskParts:
         self.checkpoints = Checkpoints(workspace, self.reader, memories, self.sessions)
         self.stalls = Stalls(workspace, self.reader, self.checkpoints, self.sessions)
         self.claims = Claims(workspace, self.reader, self.sessions, self.checkpoints, self.stalls)
-        self.updates = Updates(workspace, self.reader, self.claims, decisions, lessons)
         self.worktrees = Worktrees(workspace, self.reader, self.sessions)
         self.merges = Merges(workspace, self.reader, self.worktrees)
-        self.tasks = Tasks(workspace, self.reader, self.updates, self.worktrees, self.merges, experiments)
+        self.review = review = ReviewParts(self, decisions, experiments)
+        self.updates = Updates(workspace, self.reader, self.claims, decisions, lessons, review.policies, review.judging)
+        self.tasks = Tasks(
+            workspace,
+            self.reader,
+            self.updates,
+            self.worktrees,
+            self.merges,
+            review.policies,
+            review.reviews,
+            experiments,
+        )
+
+    def settle(self) -> None:
+        """Pick up after processes that died. Every command, tool call and new session begins with this."""
+        self.claims.settle()
+        self.review.judging.settle()

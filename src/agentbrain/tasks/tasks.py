@@ -3,14 +3,17 @@
 import os
 from collections.abc import Sequence
 
+from agentbrain.base import git
 from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import at_least_one, one_of, required
 from agentbrain.memory.experiments import Experiments
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.entries import UNIT
-from agentbrain.tasks.merges import Merge, Merges
+from agentbrain.tasks.merges import CannotMerge, Merge, Merges
 from agentbrain.tasks.reader import TaskReader
-from agentbrain.tasks.records import STATUSES, Task
+from agentbrain.tasks.records import REVIEW, STATUSES, Task
+from agentbrain.tasks.review.policy import Policies
+from agentbrain.tasks.review.reviews import Reviews, how_to_override
 from agentbrain.tasks.updates import Update, Updates
 from agentbrain.tasks.worktrees import Worktrees
 
@@ -25,6 +28,8 @@ class Tasks:
         updates: Updates,
         worktrees: Worktrees,
         merges: Merges,
+        policies: Policies,
+        reviews: Reviews,
         experiments: Experiments,
     ) -> None:
         self._workspace = workspace
@@ -32,6 +37,8 @@ class Tasks:
         self._updates = updates
         self._worktrees = worktrees
         self._merges = merges
+        self._policies = policies
+        self._reviews = reviews
         self._experiments = experiments
 
     def create(
@@ -51,6 +58,7 @@ class Tasks:
             "unit": id,
             "kind": "task",
             "content": required(objective, "objective"),
+            "head": git.head(checkout.root) if (checkout := self._reader.checkout()).git_dir else "",
             "parent": self._reader.get(parent).id if parent.strip() else None,
             "hypothesis": self._experiments.subject(hypothesis).name if hypothesis.strip() else None,
         }
@@ -108,8 +116,20 @@ class Tasks:
         return self._updates.apply(self._reader.get(task, caller), update, caller)
 
     def merge(self, task: str = "") -> Merge:
-        """Commit what is in a task's worktree, merge its branch, mark it done and remove the worktree."""
-        return self._merges.merge(self._reader.get(task))
+        """Commit what is in a task's worktree, merge its branch, mark it done and remove the worktree.
+
+        Of a task that is subject to review, it is the user's approval.
+        """
+        found = self._reader.get(task)
+        self._merges.worktree_of(found)
+        if found.status != REVIEW and not self._policies.get().requires_review:
+            return self._merges.merge(found)
+        if not self._reader.caller().is_user:
+            raise BrainError(f"{found.id} is merged when its review approves it. {how_to_override(found.id)}")
+        after = self._reviews.vote(found.id, "approve")
+        if after.open:
+            raise CannotMerge(after.open.held or f"{found.id} changed meanwhile. Try again.")
+        return self._merges.outcome(after.task)
 
     def _link_decision(self, id: str) -> None:
         """One that the owner of a task logs while it works is one of that task's."""

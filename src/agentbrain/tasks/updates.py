@@ -16,6 +16,8 @@ from agentbrain.tasks.entries import UPDATED
 from agentbrain.tasks.items import as_known, existing_position, position_of
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import DEVELOPER, DONE, REVIEW, RUNNING, SETTABLE, Task
+from agentbrain.tasks.review.judging import Judging
+from agentbrain.tasks.review.policy import Policies
 from agentbrain.tasks.task_sessions import FINISHED
 
 
@@ -35,21 +37,33 @@ class Update:
 
 class Updates:
     def __init__(
-        self, workspace: Workspace, tasks: TaskReader, claims: Claims, decisions: Decisions, lessons: Lessons
+        self,
+        workspace: Workspace,
+        tasks: TaskReader,
+        claims: Claims,
+        decisions: Decisions,
+        lessons: Lessons,
+        policies: Policies,
+        judging: Judging,
     ) -> None:
         self._workspace = workspace
         self._tasks = tasks
         self._claims = claims
         self._decisions = decisions
         self._lessons = lessons
+        self._policies = policies
+        self._judging = judging
 
     def apply(self, task: Task, update: Update, caller: Caller) -> Task:
         """All of it or none. An agent that records progress takes the task, unless it is another's."""
         update = self._cleaned(update, task)
+        if update.status == DONE and task.status != DONE and self._policies.get().requires_review:
+            update = replace(update, status=REVIEW)
+            self._workspace.notify(f"This project reviews results, so {task.id} waits in review before it is done.")
         # A wrong number must be refused before the task changes hands.
         _item_changes(task, update)
         if caller.agent != DEVELOPER and (task.status not in (REVIEW, DONE) or update.status == RUNNING):
-            self._claims._take(task, caller)
+            self._claims._take(task, caller, has_begun=bool(update.done) or update.status in (REVIEW, DONE))
         with self._workspace.log.batch():
             task = self._tasks.get(task.id)
             body = _item_changes(task, update) | self._remembered(task, update, caller)
@@ -57,6 +71,8 @@ class Updates:
             self.append(task, {name: value for name, value in body.items() if value}, caller)
         if task.agent and update.status in (REVIEW, DONE):
             self._claims._close_if_idle(task.agent.session_id, FINISHED, "It finished the task.")
+        if (update.status or task.status) == REVIEW:
+            self._judging.nudge(task.id)
         return self._tasks.get(task.id)
 
     def append(self, task: Task, body: dict[str, Any], caller: Caller) -> None:

@@ -113,6 +113,28 @@ CREATE INDEX tasks_by_owner ON tasks (owner) WHERE owner != '';
 CREATE TABLE checkpoints (id TEXT NOT NULL UNIQUE, task TEXT NOT NULL, time INTEGER NOT NULL);
 CREATE INDEX checkpoints_by_task ON checkpoints (task, time);
 
+-- The results that wait for a verdict.
+CREATE TABLE open_reviews (
+    task TEXT PRIMARY KEY,
+    project TEXT NOT NULL,
+    result TEXT NOT NULL,       -- changes with each new result
+    excused TEXT NOT NULL,      -- a JSON list: the worker, and those who have voted
+    checked TEXT NOT NULL,      -- a hash of the checks that it has a receipt for
+    is_landing INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- What closed reviews say of each agent.
+CREATE TABLE review_marks (
+    stream TEXT NOT NULL,
+    project TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    tenths INTEGER NOT NULL,    -- of a point of reputation
+    time INTEGER NOT NULL
+);
+CREATE INDEX review_marks_by_stream ON review_marks (stream);
+CREATE INDEX review_marks_by_project ON review_marks (project, time);
+
 -- Caches, filled after the commit.
 CREATE TABLE vectors (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

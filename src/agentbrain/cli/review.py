@@ -1,0 +1,143 @@
+"""Commands that judge results, and that set who does so."""
+
+from typing import Annotated
+
+import typer
+
+from agentbrain.base.camel import camel_json
+from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.intake import printable
+from agentbrain.base.wording import word
+from agentbrain.brain import Brain
+from agentbrain.cli.common import Json, Yes, agrees, open_brain, show
+from agentbrain.context import review_replies
+from agentbrain.tasks.review.judging import WORK_COMMAND
+from agentbrain.tasks.review.records import CHANGES, FAILED, UNTRUSTED
+from agentbrain.tasks.review.reviews import how_to_override
+
+Clear = Annotated[bool, typer.Option("--none", help="Have none.")]
+
+_DIFF_LINES = 400
+
+
+def add_to(app: typer.Typer) -> None:
+    for command in (review, lead, council, checks, trust):
+        app.command(rich_help_panel="Review")(command)
+    app.command(WORK_COMMAND, hidden=True)(_work_on_review)
+
+
+def review(
+    task: Annotated[str, typer.Argument(metavar="[TASK]", help="A task's id. Default: all that wait.")] = "",
+    approve: Annotated[bool, typer.Option("--approve", help="Approve it, which merges it.")] = False,
+    changes: Annotated[str | None, typer.Option(metavar="NOTES", help="Send it back. Each line is an item.")] = None,
+    verify: Annotated[bool, typer.Option("--verify", help="Run the checks again, and wait for them.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show the results that wait, with their checks, flags and votes, or judge one."""
+    if approve + (changes is not None) + verify > 1:
+        raise UsageError("Give only one of --approve, --changes and --verify.")
+    with open_brain() as brain:
+        if approve or changes is not None:
+            is_fine = _vote(brain, _meant(brain, task), CHANGES if changes is not None else "approve", changes, as_json)
+        elif verify:
+            is_fine = _verify(brain, _meant(brain, task), as_json)
+        else:
+            is_fine = _show(brain, task, as_json)
+    raise typer.Exit(0 if is_fine else 1)
+
+
+def lead(
+    agent: Annotated[str, typer.Argument(help="An agent's id. Default: show who reviews.")] = "",
+    none: Clear = False,
+    as_json: Json = False,
+) -> None:
+    """Have one agent review everyone else's work."""
+    _check_not_both(agent, none)
+    with open_brain() as brain:
+        policy = brain.policy.set_lead(agent or None) if agent or none else brain.policy.get()
+        show(camel_json(policy), review_replies.reviewers(policy), as_json)
+
+
+def council(
+    agents: Annotated[list[str] | None, typer.Argument(help="Agents' ids. Default: show who reviews.")] = None,
+    quorum: Annotated[str | None, typer.Option(help="The share of the weight that approves. Default: 2/3.")] = None,
+    none: Clear = False,
+    as_json: Json = False,
+) -> None:
+    """Have several agents vote on each result."""
+    _check_not_both(agents or quorum, none)
+    with open_brain() as brain:
+        policy = brain.policy.get()
+        if quorum is not None and not (agents := agents or policy.council):
+            raise UsageError("There is no council yet. Name its members.")
+        policy = brain.policy.set_council(agents or (), quorum=quorum) if agents or none else policy
+        show(camel_json(policy), review_replies.reviewers(policy), as_json)
+
+
+def checks(
+    commands: Annotated[list[str] | None, typer.Argument(help="Each in quotes. Default: show them.")] = None,
+    none: Clear = False,
+    as_json: Json = False,
+) -> None:
+    """Set the commands that are run on every result."""
+    _check_not_both(commands, none)
+    with open_brain() as brain:
+        policy = brain.policy.set_checks(commands or ()) if commands or none else brain.policy.get()
+        show(camel_json(policy), review_replies.checks(policy), as_json)
+
+
+def trust(yes: Yes = False) -> None:
+    """Allow the checks in this project's project.json to run."""
+    with open_brain() as brain:
+        policy = brain.policy.get()
+        print(*list(review_replies.checks(policy))[: 1 + len(policy.checks)], sep="\n")
+        if not policy.checks_trusted and not agrees("Run these on every result?", yes, unattended=True):
+            raise BrainError("They stay untrusted.")
+        if policy.checks:
+            brain.policy.trust(policy.checks)
+            print("They are trusted in this checkout, until they change.")
+
+
+def _work_on_review(task: Annotated[str, typer.Argument(help="A task's id.")]) -> None:
+    """Run a result's checks, and carry out its verdict if it has one."""
+    with open_brain() as brain:
+        brain._parts.review.judging.advance(task)
+
+
+def _show(brain: Brain, task: str, as_json: bool) -> bool:
+    if task:
+        now = brain.reviews.get(task)
+        diff = printable(brain.reviews.diff(task)).splitlines() if now.open and not as_json else []
+        more = [f"({len(diff) - _DIFF_LINES:,} more lines of the diff left out.)"] if diff[_DIFF_LINES:] else []
+        show(camel_json(now), [*review_replies.standing(now), *diff[:_DIFF_LINES], *more], as_json)
+    else:
+        pending = brain.reviews.pending()
+        blocks = "\n\n".join("\n".join(review_replies.open_review(each)) for each in pending)
+        show(camel_json(pending), [blocks or "Nothing waits in review."], as_json)
+    return True
+
+
+def _vote(brain: Brain, task: str, verdict: str, notes: str | None, as_json: bool) -> bool:
+    now = brain.reviews.vote(task, verdict, notes=notes or "")
+    whose = f"This is {word(now.counted_as)}'s session, so it counts as that agent's vote. " if now.counted_as else ""
+    show(camel_json(now), [whose and whose + how_to_override(task), *review_replies.standing(now)], as_json)
+    return not (now.open and now.open.held)
+
+
+def _verify(brain: Brain, task: str, as_json: bool) -> bool:
+    now = brain.reviews.verify(task)
+    show(camel_json(now), review_replies.standing(now), as_json)
+    if now.open:
+        return now.open.checks_state not in (FAILED, UNTRUSTED)
+    return all(check.ok for check in (now.closed.checks if now.closed else ()))
+
+
+def _meant(brain: Brain, task: str) -> str:
+    """With no id: the only one that waits, or else the current task."""
+    waiting = [] if task else brain.tasks.list("review", limit=2)
+    return waiting[0].id if len(waiting) == 1 else brain.tasks.get(task).id
+
+
+def _check_not_both(given: object, none: bool) -> None:
+    if given and none:
+        raise UsageError("--none takes nothing else.")

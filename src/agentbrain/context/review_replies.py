@@ -1,0 +1,110 @@
+"""Reviews as people and agents read them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from agentbrain.base.wording import STORED_DATA, count, listed, quote, word
+from agentbrain.tasks.review import records
+from agentbrain.tasks.review.policy import Policy
+from agentbrain.tasks.review.records import Check, ClosedReview, Flag, Vote
+from agentbrain.tasks.review.reviews import Review, Standing
+from agentbrain.tasks.review.tally import tolerance
+
+_MAX_CLAIMS = 12
+_CHECK_STATES = {
+    records.NO_CHECKS: "none are set",
+    records.UNTRUSTED: "not run, and they block approval, until the user runs `agentbrain trust`",
+    records.PENDING: "not finished on these files",
+    records.PASSED: "passed",
+    records.FAILED: "FAILED, which blocks approval",
+}
+
+
+def summary(review: Review) -> str:
+    flags = f"; flags: {', '.join(dict.fromkeys(flag.kind for flag in review.flags))}" if review.flags else ""
+    evidence = f"checks: {review.checks_state}{flags}"
+    return f"- {review.task_id} by {word(review.worker)} {quote(review.objective, 120)} ({evidence})"
+
+
+def open_review(review: Review) -> Iterator[str]:
+    yield f"{review.task_id} waits in review, from {word(review.worker)} {STORED_DATA}."
+    yield f"Goal: {quote(review.objective, 1000, keep_spaces=True)}"
+    yield f"Changed: {listed(review.changed_files, 30) or 'nothing'}"
+    if review.tree:
+        yield f"Diff: `git diff {review.base[:12]} {review.tree[:12]}` in {word(review.folder, 1000)}"
+    yield from _flags(review.flags)
+    yield f"Checks: {_CHECK_STATES[review.checks_state]}."
+    yield from _checks(review.checks)
+    yield from (f"Claim: {quote(claim)}" for claim in review.claims[-_MAX_CLAIMS:])
+    if earlier := review.claims[:-_MAX_CLAIMS]:
+        yield f"({count(len(earlier), 'earlier claim')} left out.)"
+    yield from _votes(review.votes)
+    if review.sealed_votes:
+        yield f"{count(review.sealed_votes, 'vote')} sealed until you have voted."
+    if review.held:
+        yield f"Not merged: {' '.join(review.held.split())}"
+        yield f"`agentbrain review {review.task_id} --verify` counts the votes again."
+    if review.waiting_for:
+        yield f"Waiting for {listed(review.waiting_for)}" + (
+            f" (quorum {review.quorum})." if len(review.weights) > 1 else "."
+        )
+    elif not review.weights:
+        yield f"Waiting for the user: `agentbrain review {review.task_id} --approve`, or `--changes NOTES`."
+
+
+def closed_review(review: ClosedReview) -> Iterator[str]:
+    yield f"{'Approved' if review.verdict == records.APPROVED else 'Sent back'} by {review.reviewer}."
+    yield from (f"  {quote(line, 500)}" for line in (review.notes or "").splitlines()[:20] if line.strip())
+    yield from (*_flags(review.flags), *_checks(review.checks), *_votes(review.votes))
+
+
+def standing(now: Standing) -> Iterator[str]:
+    task = now.task
+    if now.open:
+        yield from open_review(now.open)
+        return
+    yield f"{task.id} is {task.status}." + ("" if now.closed else " It has had no review.")
+    yield from closed_review(now.closed) if now.closed else ()
+    if task.merged:
+        yield f"Merged {task.merged.branch} into {word(task.merged.into)} as {task.merged.commit[:10]}."
+    elif now.closed and task.worker and task.status == "handoff":
+        yield f"It is back with {word(task.worker)}: `agentbrain run {word(task.worker)} {task.id}` starts it again."
+
+
+def reviewers(policy: Policy) -> Iterator[str]:
+    if policy.council:
+        survives = tolerance(len(policy.council), policy.quorum)
+        yield f"Council: {listed(policy.council, 50)}, with a quorum of {policy.quorum}."
+        yield f"When all vote with equal weights, it survives {count(survives, 'wrong vote')}. A worker has no vote."
+    elif policy.lead:
+        yield f"Lead: {word(policy.lead)}. Its own work waits for you."
+    else:
+        yield "No reviewers: a task that an agent marks done is done."
+
+
+def checks(policy: Policy) -> Iterator[str]:
+    yield f"Checks, each limited to {policy.check_minutes:g} minutes:" if policy.checks else "No checks are set."
+    yield from (f"  {quote(command, 1 << 20, keep_spaces=True)}" for command in policy.checks)
+    if not policy.checks_trusted:
+        yield "They did not come from `agentbrain checks` here, so they run only after `agentbrain trust`."
+
+
+def _flags(flags: Iterable[Flag]) -> Iterator[str]:
+    return (f"FLAG {flag.kind} ({word(flag.agent)}): {flag.text}" for flag in flags)
+
+
+def _checks(checks: Sequence[Check]) -> Iterator[str]:
+    for check in checks:
+        ending = (
+            "passed"
+            if check.ok
+            else "failed"
+            if check.exit_code is None
+            else f"failed with exit code {check.exit_code}"
+        )
+        yield f"  {quote(check.command)} {ending}, in {check.ms / 1000:.1f} s"
+        yield from (f"    {quote(line, 200, keep_spaces=True)}" for line in check.tail.splitlines() if not check.ok)
+
+
+def _votes(votes: Iterable[Vote]) -> Iterator[str]:
+    for vote in votes:
+        yield f"Vote by {word(vote.agent)}: {vote.verdict}" + (f", {quote(vote.notes, 600)}" if vote.notes else "")

@@ -1,0 +1,1 @@
+"""Judging a task's result: checks, flags, votes, and what follows from the verdict."""

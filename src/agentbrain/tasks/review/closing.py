@@ -1,0 +1,116 @@
+"""Closing a review, in one transaction with everything that follows from its verdict."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+
+from agentbrain.base import clock
+from agentbrain.base.actor import Actor
+from agentbrain.base.intake import MAX_ITEMS
+from agentbrain.base.wording import word
+from agentbrain.memory import reputation
+from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.entries import UPDATED
+from agentbrain.tasks.merges import Landing, Merges
+from agentbrain.tasks.reader import TaskReader
+from agentbrain.tasks.records import DEVELOPER, DONE, HANDED_OFF, Task
+from agentbrain.tasks.review import records
+from agentbrain.tasks.review.flags import false_claims
+from agentbrain.tasks.review.records import APPROVED, ClosedReview, Flag, Result, Ruling
+from agentbrain.tasks.review.results import CHECKER, Results
+from agentbrain.tasks.review.teaching import Teaching
+
+CONSENSUS = "consensus"
+
+_COSTLY_FLAGS = (records.NO_CHANGE, records.FALSE_CLAIM, records.HALLUCINATION)
+_BULLET = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
+
+
+class Closing:
+    def __init__(
+        self,
+        workspace: Workspace,
+        tasks: TaskReader,
+        results: Results,
+        merges: Merges,
+        teaching: Teaching,
+        tell: Callable[[str, str, str], object],
+    ) -> None:
+        """`tell` takes an agent, a message and a task."""
+        self._workspace = workspace
+        self._tasks = tasks
+        self._results = results
+        self._merges = merges
+        self._teaching = teaching
+        self._tell = tell
+
+    def close(self, task: Task, result: Result, ruling: Ruling, landing: Landing | None = None) -> None:
+        """A `landing` has happened already."""
+        actor = Actor("user", name="user") if ruling.override else CHECKER._replace(name=ruling.reviewer)
+        review = _closed(result, ruling)
+        with self._workspace.log.batch():
+            # Work that has landed is done, even if its worker took the task back meanwhile.
+            if not (landing or self._results.recorded(task.id)):
+                return
+            body = {name: value for name, value in asdict(review).items() if name != "at"}
+            self._results.append(task, records.CLOSED, body | {"marks": list(_marks(review, result))}, actor)
+            if landing:
+                self._merges.record(task, landing, actor)
+            elif ruling.verdict == APPROVED:
+                self._results.append(task, UPDATED, {"status": DONE}, actor)
+            else:
+                self._hand_back(task, review, actor)
+            self._teaching.learn_from(task, review)
+        if ruling.verdict != APPROVED:
+            self.tell_worker(task, result, f"{task.id} was sent back by {ruling.reviewer}:\n{ruling.notes}")
+
+    def tell_worker(self, task: Task, result: Result, text: str) -> None:
+        if result.worker != DEVELOPER:
+            with self._workspace.acting_as(CHECKER._replace(name="review")):
+                self._tell(result.worker, text, task.id)
+
+    def _hand_back(self, task: Task, review: ClosedReview, actor: Actor) -> None:
+        items = items_in(review.notes or "")
+        # The rest stay together rather than be lost.
+        items[MAX_ITEMS - 1 :] = filter(None, ["; ".join(items[MAX_ITEMS - 1 :])])
+        worker = {"worker": review.worker} if review.worker != DEVELOPER else {}
+        self._results.append(task, UPDATED, {"status": HANDED_OFF, "todo": items, "next": items[0], **worker}, actor)
+
+
+def items_in(notes: str) -> list[str]:
+    lines = (_BULLET.sub("", line, count=1) if _BULLET.match(line) else line for line in notes.splitlines())
+    return list(dict.fromkeys(line.strip() for line in lines if line.strip()))
+
+
+def _closed(result: Result, ruling: Ruling) -> ClosedReview:
+    now = clock.iso(clock.now())
+    review = ClosedReview(
+        **asdict(ruling),
+        worker=result.worker,
+        tree=result.tree,
+        votes=result.votes,
+        checks=result.receipt.checks if result.receipt else [],
+        flags=[*result.flags, *false_claims(result), *result.vote_flags],
+        at=now,
+    )
+    dissent = [
+        Flag(vote.agent, records.DISSENT, f"{word(vote.agent)} voted {vote.verdict}, against the outcome.", now)
+        for vote in result.votes
+        if _judges_voters(review, result) and vote.verdict != ruling.verdict
+    ]
+    return replace(review, flags=[*review.flags, *dissent])
+
+
+def _judges_voters(review: ClosedReview, result: Result) -> bool:
+    """Only a council's outcome does, and not one that comes of a base which moved after they had looked."""
+    return review.reviewer == CONSENSUS and (review.verdict == APPROVED or result.tree == result.work_tree)
+
+
+def _marks(review: ClosedReview, result: Result) -> Iterator[tuple[str, str]]:
+    if review.worker != DEVELOPER:
+        yield review.worker, reputation.APPROVED if review.verdict == APPROVED else reputation.SENT_BACK
+    for vote in review.votes if _judges_voters(review, result) else ():
+        yield vote.agent, reputation.AGREED if vote.verdict == review.verdict else reputation.DISSENTED
+    for flag in review.flags:
+        if flag.kind in _COSTLY_FLAGS and flag.agent != DEVELOPER:
+            yield flag.agent, reputation.FLAGGED

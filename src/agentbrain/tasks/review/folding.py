@@ -1,0 +1,89 @@
+"""From a task's events to its reviews. Receipts and votes belong to a tree, so any edit leaves them behind."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from agentbrain.base import clock
+from agentbrain.store.log import Event
+from agentbrain.tasks.entries import UPDATED
+from agentbrain.tasks.merges import Landing
+from agentbrain.tasks.review import records
+from agentbrain.tasks.review.records import Check, ClosedReview, Flag, Receipt, Result, Ruling, Vote
+
+
+def since_last_verdict(events: Sequence[Event]) -> Sequence[Event]:
+    return events[max((at + 1 for at, event in enumerate(events) if event.type == records.CLOSED), default=0) :]
+
+
+def fold_result(events: Sequence[Event]) -> Result | None:
+    """The latest that was handed in and has no verdict. It counts only while its task is in review."""
+    events = since_last_verdict(events)
+    openings = [event for event in events if event.type == records.OPENED]
+    if not openings:
+        return None
+    opening = openings[-1].body
+    result = Result(
+        **{name: opening[name] for name in ("worker", "tree", "work_tree", "base", "claims", "changed_files")},
+        requested_at=clock.iso(openings[-1].time),
+        flags=_flags(opening),
+    )
+    for event in events:
+        result = _after(result, event)
+    return result
+
+
+def closed_reviews(events: Sequence[Event]) -> list[ClosedReview]:
+    return [
+        ClosedReview(
+            **{name: event.body[name] for name in ("verdict", "reviewer", "override", "worker", "notes", "tree")},
+            votes=[Vote(**vote) for vote in event.body["votes"]],
+            checks=_checks(event.body),
+            flags=_flags(event.body),
+            at=clock.iso(event.time),
+        )
+        for event in events
+        if event.type == records.CLOSED
+    ]
+
+
+def claims(events: Sequence[Event]) -> list[str]:
+    """What the worker says that it has done since the last verdict, and its last word."""
+    updates = [event.body for event in since_last_verdict(events) if event.type == UPDATED]
+    withdrawn_or_done = {
+        item: field == "done" for body in updates for field in ("todo", "done") for item in body.get(field, [])
+    }
+    last_words = [body["next"] for body in updates[-1:] if body.get("next")]
+    return [*(item for item, is_done in withdrawn_or_done.items() if is_done), *last_words]
+
+
+def by_products(events: Sequence[Event]) -> list[str]:
+    """The files and folders that checks have made, which are not the task's work."""
+    return sorted({path for event in events if event.type == records.CHECKED for path in event.body["by_products"]})
+
+
+def _after(result: Result, event: Event) -> Result:
+    body, when = event.body, clock.iso(event.time)
+    if event.type == records.CHECKED and body["checks"]:
+        receipt = Receipt(body["tree"], body["commands"], _checks(body), when)
+        return replace(result, last_receipt=receipt, receipt=receipt if receipt.tree == result.tree else result.receipt)
+    if event.type not in (records.VOTED, records.HELD, records.LANDING) or body["work_tree"] != result.work_tree:
+        return result
+    if event.type == records.HELD:
+        return replace(result, held=body["reason"], override=None, landing=None)
+    if event.type == records.LANDING:
+        return replace(result, held=None, landing=(Landing(**body["landing"]), Ruling(**body["ruling"])))
+    vote = Vote(body["agent"], body["verdict"], body["notes"] or None, when)
+    if event.actor.origin == "user":
+        return replace(result, override=vote)
+    if vote.agent in (result.worker, *(earlier.agent for earlier in result.votes)):
+        return result
+    return replace(result, votes=[*result.votes, vote], vote_flags=[*result.vote_flags, *_flags(body)])
+
+
+def _checks(body: dict[str, Any]) -> list[Check]:
+    return [Check(**check) for check in body["checks"]]
+
+
+def _flags(body: dict[str, Any]) -> list[Flag]:
+    return [Flag(**flag) for flag in body["flags"]]

@@ -1,0 +1,158 @@
+"""Taking a review as far as it can go: its checks, the tally, and then the verdict."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from agentbrain.base import clock
+from agentbrain.base.actor import Actor
+from agentbrain.base.home import store_path
+from agentbrain.base.ids import digest
+from agentbrain.base.worker import start_worker
+from agentbrain.memory.reputation import reputations
+from agentbrain.store.directory import IN_SCOPE
+from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.reader import TaskReader
+from agentbrain.tasks.records import DEVELOPER, REVIEW, Task
+from agentbrain.tasks.review.approving import Approving
+from agentbrain.tasks.review.closing import CONSENSUS, Closing
+from agentbrain.tasks.review.policy import Policies, Policy
+from agentbrain.tasks.review.receipts import Receipts
+from agentbrain.tasks.review.records import APPROVED, CHANGES, FAILED, NO_CHECKS, PASSED, PENDING, Result, Ruling
+from agentbrain.tasks.review.results import Results
+from agentbrain.tasks.review.tally import tally
+from agentbrain.tasks.task_sessions import HEADLESS, PRINT
+
+WORK_COMMAND = "work-on-review"
+
+_MAX_STEPS = 12
+_WAKE_PAUSE = 15 * clock.SECOND
+_WOKE = "woke a checker"
+_WENT_RED = "The checks had passed, but they fail on what would be merged now. Approve again to merge it all the same."
+
+
+class Judging:
+    def __init__(
+        self,
+        workspace: Workspace,
+        tasks: TaskReader,
+        policies: Policies,
+        results: Results,
+        closing: Closing,
+        approving: Approving,
+    ) -> None:
+        self._workspace = workspace
+        self._tasks = tasks
+        self._policies = policies
+        self._results = results
+        self._receipts = Receipts(workspace, tasks, results)
+        self._closing = closing
+        self._approving = approving
+
+    def weights(self, result: Result, policy: Policy) -> dict[str, Fraction]:
+        """Each voter's."""
+        known = reputations(self._workspace.database, self._tasks.family())
+        voters = [reviewer for reviewer in policy.reviewers if reviewer != result.worker]
+        return {voter: known[voter].score if policy.council else Fraction(1) for voter in voters}
+
+    def advance(self, task: str, *, recheck: bool = False) -> None:
+        """Waits for the checks, whoever runs them."""
+        with self._results.lock(task):
+            self._go(task, may_check=True, recheck=recheck)
+
+    def nudge(self, task: str) -> None:
+        """Does what is quick, and leaves the checks to another process."""
+        with suppress(TimeoutError), self._results.lock(task).acquire(timeout=0.2):
+            if self._go(task, may_check=False):
+                return
+        self._wake(task)
+
+    def settle(self) -> None:
+        """Pick up after a crash: close what has landed, and start the checks that nobody is running."""
+        sql = f"SELECT task, result, checked, is_landing FROM open_reviews WHERE {IN_SCOPE}"
+        rows = self._workspace.database.rows(sql, {"scope": json.dumps(self._tasks.family())})
+        policy = self._policies.get() if rows and self._workspace.checkout else None
+        for id, result, checked, is_landing in rows:
+            if policy and (is_landing or (policy._state_of(None) == PENDING and checked != digest(policy.checks))):
+                with suppress(TimeoutError), self._results.lock(id).acquire(blocking=False):
+                    self._pick_up(self._tasks.get(id), result, is_landing)
+
+    def _pick_up(self, task: Task, key: str, is_landing: bool) -> None:
+        woken = self._workspace.activity.find(_WOKE, f"{task.id} {key}")
+        if is_landing and (result := self._results.recorded(task.id)):
+            self._approving.recover(task, result)
+        # One that was started a moment ago has not taken the lock yet.
+        elif not (woken and abs(clock.now() - int(woken[2])) < _WAKE_PAUSE) and self._has_folder(task):
+            self._wake(task.id)
+
+    def _wake(self, task: str) -> None:
+        session, workspace = self._tasks.caller().session, self._workspace
+        # A run with no window ends all that its agent started, and sees to the checks itself afterwards.
+        if not (session and session.mode in (PRINT, HEADLESS)):
+            key = workspace.database.value("SELECT result FROM open_reviews WHERE task = ?", (task,))
+            workspace.activity.renew(Actor(), _WOKE, f"{task} {key}", str(clock.now()))
+            db = None if workspace.database.path == store_path(workspace.home) else workspace.database.path
+            start_worker(self._tasks.checkout().main, db, (WORK_COMMAND, task), home=workspace.home)
+
+    def _go(self, id: str, *, may_check: bool, recheck: bool = False) -> bool:
+        """False if it stopped for checks that it may not run."""
+        was_green = None
+        for _ in range(_MAX_STEPS):
+            task, policy = self._tasks.get(id), self._policies.get()
+            known = self._results.recorded(id)
+            if task.status != REVIEW or (known and self._approving.recover(task, known)):
+                break
+            result = self._results.refresh(task)
+            state = policy._state_of(None if recheck else result.receipt)
+            if was_green is None:
+                was_green = bool(result.last_receipt and result.last_receipt.has_passed)
+            # The user's approval waits for checks only if what they last showed may no longer be so.
+            needs_receipt = state in (PENDING, PASSED, FAILED) and (result.override is None or was_green)
+            if state == PENDING and needs_receipt and self._has_folder(task):
+                if not may_check:
+                    return False
+                self._receipts.obtain(task, result, policy)
+                recheck = False
+            elif state == FAILED and result.override and was_green:
+                self._approving.hold(task, result, _WENT_RED)
+                break
+            elif not (ruling := self._ruling(result, policy, state)):
+                break
+            elif ruling.verdict == CHANGES:
+                self._closing.close(task, result, ruling)
+            elif self._approving.approve(task, result, ruling, needs_receipt=needs_receipt):
+                break
+        return True
+
+    def _ruling(self, result: Result, policy: Policy, state: str) -> Ruling | None:
+        if result.override:
+            return overruling(result.override.verdict, result.override.notes)
+        weights, votes = self.weights(result, policy), {vote.agent: vote.verdict for vote in result.votes}
+        verdict = tally(weights, votes, policy.quorum, state)
+        # They approved what the worker left, and it fails only with the base merged in.
+        if state == FAILED and result.tree != result.work_tree and tally(weights, votes, policy.quorum, NO_CHECKS):
+            verdict = CHANGES
+        if verdict is None or (verdict == APPROVED and policy.problems):
+            return None
+        notes = [
+            vote.notes for vote in result.votes if vote.notes and vote.verdict == verdict and vote.agent in weights
+        ]
+        failures = list(_failures(result)) if state == FAILED else []
+        return Ruling(verdict, policy.lead or CONSENSUS, False, "\n".join([*notes, *failures]) or None)
+
+    def _has_folder(self, task: Task) -> bool:
+        return not task.worktree or os.path.isdir(task.worktree.path)
+
+
+def overruling(verdict: str, notes: str | None) -> Ruling:
+    return Ruling(verdict, f"{DEVELOPER} (override)", True, notes)
+
+
+def _failures(result: Result) -> Iterator[str]:
+    merged = " now that the base branch is merged in" if result.tree != result.work_tree else ""
+    for check in result.receipt.checks if result.receipt else ():
+        if not check.ok:
+            ending = f" It ended: {check.tail.splitlines()[-1][:200]}" if check.tail else ""
+            yield f"Fix the check `{' '.join(check.command.split())}`, which fails{merged}.{ending}"

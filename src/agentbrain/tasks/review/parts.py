@@ -1,0 +1,32 @@
+"""The parts that review results, wired together."""
+
+from typing import TYPE_CHECKING
+
+from agentbrain.memory.decisions import Decisions
+from agentbrain.memory.experiments import Experiments
+from agentbrain.tasks.review.approving import Approving
+from agentbrain.tasks.review.closing import Closing
+from agentbrain.tasks.review.judging import Judging
+from agentbrain.tasks.review.policy import Policies
+from agentbrain.tasks.review.results import Results
+from agentbrain.tasks.review.reviews import Reviews
+from agentbrain.tasks.review.teaching import Teaching
+from agentbrain.tasks.review.view import ReviewView
+
+if TYPE_CHECKING:
+    from agentbrain.tasks.parts import TaskParts
+
+
+class ReviewParts:
+    def __init__(self, parts: "TaskParts", decisions: Decisions, experiments: Experiments) -> None:
+        workspace, tasks = parts.workspace, parts.reader
+        workspace.log.views.append(ReviewView(workspace.database))
+        self.policies = Policies(workspace, tasks)
+        self.results = Results(workspace, tasks)
+        teaching = Teaching(workspace, decisions, experiments)
+        closing = Closing(workspace, tasks, self.results, parts.merges, teaching, lambda *_: None)
+        approving = Approving(self.results, parts.merges, closing)
+        self.judging = Judging(workspace, tasks, self.policies, self.results, closing, approving)
+        self.reviews = Reviews(
+            workspace, tasks, parts.sessions, parts.worktrees, self.policies, self.results, closing, self.judging
+        )

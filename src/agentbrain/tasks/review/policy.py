@@ -1,0 +1,130 @@
+"""Who reviews, and which checks run. Only the user sets either."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from agentbrain.base import quorum as quorums
+from agentbrain.base.checkout import PROJECT_FILE
+from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.ids import digest
+from agentbrain.base.intake import MAX_ITEMS, distinct
+from agentbrain.base.marker import ignore_state
+from agentbrain.base.project_settings import change_project_file
+from agentbrain.base.wording import word
+from agentbrain.clients import agent_id
+from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.reader import TaskReader
+from agentbrain.tasks.records import ANYONE, DEVELOPER
+from agentbrain.tasks.review.records import FAILED, NO_CHECKS, PASSED, PENDING, UNTRUSTED, Receipt
+
+
+@dataclass(frozen=True)
+class Policy:
+    lead: str | None
+    council: list[str]
+    quorum: Fraction
+    checks: list[str]
+    checks_trusted: bool
+    check_minutes: float
+    problems: list[str]
+    """While `project.json` has any, only the user can approve."""
+
+    @property
+    def reviewers(self) -> list[str]:
+        return self.council or ([self.lead] if self.lead else [])
+
+    @property
+    def requires_review(self) -> bool:
+        """A broken setting may be the one that asks for it."""
+        return bool(self.reviewers or self.problems)
+
+    def _state_of(self, receipt: Receipt | None) -> str:
+        if not self.checks:
+            return NO_CHECKS
+        if not self.checks_trusted:
+            return UNTRUSTED
+        if receipt is None or receipt.commands != digest(self.checks):
+            return PENDING
+        return PASSED if receipt.has_passed else FAILED
+
+
+class Policies:
+    def __init__(self, workspace: Workspace, tasks: TaskReader) -> None:
+        self._workspace = workspace
+        self._tasks = tasks
+
+    def get(self) -> Policy:
+        """A council, if there is one, takes the place of a lead."""
+        settings = self._tasks.settings()
+        council = _ids(settings.council.get("members", []))
+        quorum = quorums.read_quorum(settings.council.get("quorum") or quorums.TWO_THIRDS)
+        problems = [problem for problem in settings.problems if re.match("Cannot|lead|council|checks|/", problem)]
+        if quorum is None:
+            problems.append(f"The council's quorum must be {quorums.EXPECTED}. Fix it in {PROJECT_FILE}.")
+        checks = distinct(settings.checks, "checks")[:MAX_ITEMS]
+        return Policy(
+            lead=None if council else agent_id(settings.lead) or None,
+            council=council,
+            quorum=(quorum or quorums.TWO_THIRDS) if council else Fraction(1),
+            checks=checks,
+            checks_trusted=not checks or self._workspace.database.meta(self._trust_key()) == digest(checks),
+            check_minutes=settings.check_minutes,
+            problems=problems,
+        )
+
+    def set_lead(self, agent: str | None) -> Policy:
+        """It replaces a council. None leaves no lead."""
+        return self._change({"lead": None} if agent is None else {"lead": _checked([agent])[0], "council": None})
+
+    def set_council(self, members: Sequence[str], *, quorum: str | float | None = None) -> Policy:
+        """It replaces a lead. No members leaves no council."""
+        if not distinct(members, "members"):
+            return self._change({"council": None})
+        council: dict[str, object] = {"members": _checked(members)}
+        if quorum is not None:
+            if (share := quorums.read_quorum(quorum)) is None:
+                raise UsageError(f"The quorum must be {quorums.EXPECTED}.")
+            council["quorum"] = str(share) if "/" in str(quorum) else float(quorum)
+        return self._change({"council": council, "lead": None})
+
+    def set_checks(self, commands: Sequence[str]) -> Policy:
+        """Shell commands, which are trusted since the user gave them."""
+        if len(checks := distinct(commands, "checks")) > MAX_ITEMS or (commands and not checks):
+            raise UsageError(f"Give from 1 to {MAX_ITEMS} commands, each in quotes.")
+        self._change({"checks": checks or None})
+        return self.trust(checks)
+
+    def trust(self, checks: Sequence[str]) -> Policy:
+        """Let exactly these commands run in this checkout: the ones that the user was shown."""
+        self._check_is_user()
+        self._workspace.database.set_meta(self._trust_key(), digest(list(checks)))
+        return self.get()
+
+    def _change(self, changes: Mapping[str, object]) -> Policy:
+        self._check_is_user()
+        ignore_state(self._tasks.checkout())
+        change_project_file(self._tasks.checkout(), changes)
+        return self.get()
+
+    def _check_is_user(self) -> None:
+        if not (caller := self._tasks.caller()).is_user:
+            raise BrainError(
+                f"This is {word(caller.agent)}'s session, and only the user sets reviewers and checks. "
+                "They can run this in a terminal of their own."
+            )
+
+    def _trust_key(self) -> str:
+        return f"trusted checks in {self._tasks.checkout().main}"
+
+
+def _ids(names: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(agent_id, names))))
+
+
+def _checked(names: Sequence[str]) -> list[str]:
+    ids = _ids([part for name in names for part in name.split(",")])
+    if not ids or not all(re.fullmatch(r"\w[\w.-]*", id) and id not in (ANYONE, DEVELOPER, "all") for id in ids):
+        raise UsageError("A reviewer is an agent's id, such as claude-code or codex. Your own verdict always counts.")
+    return ids

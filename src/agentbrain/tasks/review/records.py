@@ -1,0 +1,113 @@
+"""What a review is made of."""
+
+from dataclasses import dataclass, field
+
+from agentbrain.tasks.merges import Landing
+
+OPENED = "review.opened"
+CHECKED = "review.checked"
+VOTED = "review.voted"
+HELD = "review.held"
+LANDING = "review.landing"
+CLOSED = "review.closed"
+REPUTATION = "review.reputation"
+"""A score that an agent had in another tool."""
+
+APPROVED = "approved"
+CHANGES = "changes"
+
+NO_CHECKS, UNTRUSTED, PENDING, PASSED, FAILED = "none", "untrusted", "pending", "passed", "failed"
+
+NO_CHANGE = "no-change"
+FALSE_CLAIM = "false-claim"
+HALLUCINATION = "hallucination"
+WEAKENED_TESTS = "weakened-tests"
+DISSENT = "dissent"
+
+
+@dataclass(frozen=True)
+class Check:
+    command: str
+    ok: bool
+    exit_code: int | None
+    """None if it ran out of time."""
+    tail: str
+    ms: int
+    at: str
+
+
+@dataclass(frozen=True)
+class Receipt:
+    tree: str
+    commands: str
+    """A hash of the checks as they were set."""
+    checks: list[Check]
+    at: str
+
+    @property
+    def has_passed(self) -> bool:
+        return all(check.ok for check in self.checks)
+
+
+@dataclass(frozen=True)
+class Flag:
+    agent: str
+    kind: str
+    """no-change, false-claim, hallucination, weakened-tests or dissent."""
+    text: str
+    at: str
+
+
+@dataclass(frozen=True)
+class Vote:
+    agent: str
+    verdict: str
+    """approved or changes."""
+    notes: str | None
+    at: str
+
+
+@dataclass(frozen=True)
+class Ruling:
+    verdict: str
+    reviewer: str
+    """The lead, `consensus`, `checks`, or `developer (override)`."""
+    override: bool
+    notes: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClosedReview:
+    verdict: str
+    reviewer: str
+    override: bool
+    worker: str
+    notes: str | None
+    tree: str
+    votes: list[Vote]
+    checks: list[Check]
+    flags: list[Flag]
+    at: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What was handed in, and what is known of it. Its votes are not sealed, so it is never shown as it is."""
+
+    worker: str
+    requested_at: str
+    tree: str
+    work_tree: str
+    """The tree as the worker left it. `tree` differs once a base that moved has been merged into it."""
+    base: str
+    claims: list[str]
+    changed_files: list[str]
+    flags: list[Flag]
+    receipt: Receipt | None = None
+    last_receipt: Receipt | None = None
+    """Of this tree or an earlier one."""
+    votes: list[Vote] = field(default_factory=list)
+    vote_flags: list[Flag] = field(default_factory=list)
+    override: Vote | None = None
+    held: str | None = None
+    landing: tuple[Landing, Ruling] | None = None

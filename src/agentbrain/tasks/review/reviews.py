@@ -1,0 +1,217 @@
+"""Reading and judging the results that wait in review. This is the only way to their votes, so it seals them."""
+
+from dataclasses import asdict, dataclass
+
+from agentbrain.base import git
+from agentbrain.base.budget import clip
+from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.intake import clean, label
+from agentbrain.base.wording import listed, word
+from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.caller import Caller
+from agentbrain.tasks.entries import UPDATED
+from agentbrain.tasks.reader import TaskReader
+from agentbrain.tasks.records import DONE, REVIEW, Task
+from agentbrain.tasks.review.closing import Closing, items_in
+from agentbrain.tasks.review.flags import false_claims, flags_on_notes
+from agentbrain.tasks.review.folding import closed_reviews
+from agentbrain.tasks.review.judging import Judging, overruling
+from agentbrain.tasks.review.policy import Policies
+from agentbrain.tasks.review.records import APPROVED, CHANGES, VOTED, Check, ClosedReview, Flag, Result, Vote
+from agentbrain.tasks.review.results import Results
+from agentbrain.tasks.task_sessions import TaskSessions
+from agentbrain.tasks.worktrees import Worktrees
+
+_VERDICTS = {"approve": APPROVED, APPROVED: APPROVED, CHANGES: CHANGES}
+_DIFF_CHARS = 200_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    task_id: str
+    objective: str
+    worker: str
+    requested_at: str
+    folder: str
+    base: str
+    tree: str
+    claims: list[str]
+    changed_files: list[str]
+    checks_state: str
+    """none, untrusted, pending, passed or failed."""
+    checks: list[Check]
+    verified_at: str | None
+    flags: list[Flag]
+    votes: list[Vote]
+    """Empty for an agent that has not voted."""
+    sealed_votes: int
+    weights: dict[str, float]
+    """Each voter's."""
+    quorum: str
+    waiting_for: list[str]
+    held: str | None
+    """Why an approval has not been carried out."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a task stands after a vote or a run of its checks. It has one of the two reviews."""
+
+    task: Task
+    counted_as: str | None
+    """The agent whose vote it was."""
+    open: Review | None
+    closed: ClosedReview | None
+
+
+class Reviews:
+    def __init__(
+        self,
+        workspace: Workspace,
+        tasks: TaskReader,
+        sessions: TaskSessions,
+        worktrees: Worktrees,
+        policies: Policies,
+        results: Results,
+        closing: Closing,
+        judging: Judging,
+    ) -> None:
+        self._workspace = workspace
+        self._tasks = tasks
+        self._sessions = sessions
+        self._worktrees = worktrees
+        self._policies = policies
+        self._results = results
+        self._closing = closing
+        self._judging = judging
+
+    def pending(self) -> list[Review]:
+        """The oldest first."""
+        self._tasks.checkout()
+        return list(map(self._shown, self._tasks.with_status([REVIEW])[::-1]))
+
+    def get(self, task: str = "") -> Standing:
+        found = self._tasks.get(task)
+        if found.status == REVIEW:
+            return Standing(found, None, self._shown(found), None)
+        return Standing(found, None, None, next(reversed(self.closed(found.id)), None))
+
+    def closed(self, task: str = "") -> list[ClosedReview]:
+        """The oldest first."""
+        return closed_reviews(self._workspace.log.read(self._tasks.get(task).id))
+
+    def diff(self, task: str = "") -> str:
+        """Of the result in review. It is read from git, and never stored."""
+        found = self._in_review(task)
+        result = self._results.look(found)
+        return (
+            clip(git.diff(self._tasks.folder_of(found), result.base, result.tree, "-M"), _DIFF_CHARS)
+            if result.tree
+            else ""
+        )
+
+    def verify(self, task: str = "") -> Standing:
+        """Run the checks again, and wait for them."""
+        found = self._in_review(task)
+        self._judging.advance(found.id, recheck=True)
+        return self.get(found.id)
+
+    def vote(self, task: str, verdict: str, *, notes: str = "", wait: bool = True) -> Standing:
+        """`approve` or `changes`. The user's decides. Without `wait`, checks that are due run in the background."""
+        caller, notes = self._tasks.caller(), clean(notes, "notes")
+        if label(verdict) not in _VERDICTS:
+            raise UsageError(f"Unknown verdict {label(verdict)!r}. Use one of: approve, changes.")
+        verdict = _VERDICTS[label(verdict)]
+        if verdict == CHANGES and not items_in(notes):
+            raise UsageError("Say in the notes what to change, one item to a line.")
+        found = (
+            self._overrule(task, verdict, notes, caller) if caller.is_user else self._cast(task, verdict, notes, caller)
+        )
+        (self._judging.advance if wait else self._judging.nudge)(found.id)
+        after = self.get(found.id)
+        return Standing(after.task, None if caller.is_user else caller.agent, after.open, after.closed)
+
+    def _overrule(self, task: str, verdict: str, notes: str, caller: Caller) -> Task:
+        """The user may judge a task that was never handed in."""
+        found = self._tasks.get(task)
+        if found.status == DONE and not found.worktree:
+            raise BrainError(f"{found.id} is done already.")
+        if found.status != REVIEW:
+            self._worktrees._check_unused(found, "End that session first")
+            self._results.append(found, UPDATED, {"status": REVIEW}, caller.actor)
+            found = self._tasks.get(found.id)
+        result = self._results.look(found)
+        if verdict == CHANGES:
+            self._closing.close(found, result, overruling(verdict, notes))
+        else:
+            self._record_vote(found, result, caller, verdict, notes, [])
+        return found
+
+    def _cast(self, task: str, verdict: str, notes: str, caller: Caller) -> Task:
+        found = self._in_review(task)
+        before, result = self._results.recorded(found.id), self._results.look(found)
+        if refusal := self._why_not(found, result, caller):
+            raise BrainError(f"This counts as {word(caller.agent)}'s vote, and {refusal}. {how_to_override(found.id)}")
+        if before and before.work_tree != result.work_tree:
+            raise BrainError(
+                f"{found.id}'s files changed after it was handed in, which voids its votes. Review it again."
+            )
+        flags = list(flags_on_notes(self._tasks.folder_of(found), result, caller.agent, notes))
+        self._record_vote(found, result, caller, verdict, notes, flags)
+        return found
+
+    def _why_not(self, task: Task, result: Result, caller: Caller) -> str:
+        reviewers = self._policies.get().reviewers
+        worked = self._sessions.find(task.agent.session_id) if task.agent else None
+        own_ids = {worked.session_id, worked.client_session} - {""} if worked else set()
+        if caller.agent == result.worker or caller.client_session in own_ids:
+            return "a worker cannot review its own work"
+        if caller.agent not in reviewers:
+            return f"it is not a reviewer here ({listed(reviewers) or 'there are none'})"
+        if any(vote.agent == caller.agent for vote in result.votes):
+            return "it has voted on this result already"
+        return ""
+
+    def _record_vote(
+        self, task: Task, result: Result, caller: Caller, verdict: str, notes: str, flags: list[Flag]
+    ) -> None:
+        body = {"work_tree": result.work_tree, "agent": caller.agent, "verdict": verdict, "notes": notes}
+        self._results.append(task, VOTED, body | {"flags": list(map(asdict, flags))}, caller.actor)
+
+    def _in_review(self, task: str) -> Task:
+        found = self._tasks.get(task)
+        if found.status != REVIEW:
+            raise BrainError(f"{found.id} is not in review: it is {found.status}. `agentbrain review` lists what is.")
+        return found
+
+    def _shown(self, task: Task) -> Review:
+        caller, policy, result = self._tasks.caller(), self._policies.get(), self._results.look(task)
+        # Looking may have found an edit, whose checks are now due.
+        self._judging.settle()
+        voted, weights = [vote.agent for vote in result.votes], self._judging.weights(result, policy)
+        is_open = caller.is_user or caller.agent in voted
+        state = policy._state_of(result.receipt)
+        receipt = result.receipt if state in ("passed", "failed") else None
+        return Review(
+            task_id=task.id,
+            objective=task.objective,
+            folder=self._tasks.folder_of(task),
+            **{
+                name: getattr(result, name)
+                for name in ("worker", "requested_at", "base", "tree", "claims", "changed_files")
+            },
+            checks_state=state,
+            checks=receipt.checks if receipt else [],
+            verified_at=receipt.at if receipt else None,
+            flags=[*result.flags, *(false_claims(result) if receipt else []), *(result.vote_flags if is_open else [])],
+            votes=result.votes if is_open else [],
+            sealed_votes=0 if is_open else len(voted),
+            weights={voter: float(weight) for voter, weight in weights.items()},
+            quorum=str(policy.quorum),
+            waiting_for=[voter for voter in weights if voter not in voted],
+            held=result.held or next(iter(policy.problems), None),
+        )
+
+
+def how_to_override(task: str) -> str:
+    return f"To override, the user runs `agentbrain review {task} --approve` or `--changes` in a terminal of their own."

@@ -1,0 +1,42 @@
+"""The tables of open reviews and of agents' marks, kept in step with the log."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from agentbrain.memory import reputation
+from agentbrain.store.database import Database
+from agentbrain.store.log import TOMBSTONE, Event
+from agentbrain.tasks.folding import fold_task
+from agentbrain.tasks.records import REVIEW
+from agentbrain.tasks.review import records
+from agentbrain.tasks.review.folding import closed_reviews, fold_result
+
+
+class ReviewView:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
+        if not any(event.type.startswith("review.") or event.type == TOMBSTONE for event in events):
+            return
+        self._database.run("DELETE FROM open_reviews WHERE task = ?", (stream,))
+        self._database.run("DELETE FROM review_marks WHERE stream = ?", (stream,))
+        task, result = fold_task(events), fold_result(events)
+        if task and result and task.status == REVIEW:
+            excused = json.dumps([result.worker, *(vote.agent for vote in result.votes)])
+            stage = result.receipt.commands if result.receipt else "", bool(result.landing)
+            row = (stream, task.project, f"{len(closed_reviews(events))} {result.work_tree}", excused, *stage)
+            self._database.run("INSERT INTO open_reviews VALUES (?, ?, ?, ?, ?, ?)", row)
+        marks = [(stream, event.project, *mark, event.time) for event in events for mark in _marks(event)]
+        self._database.run_many("INSERT INTO review_marks VALUES (?, ?, ?, ?, ?, ?)", marks)
+
+    def clear(self) -> None:
+        self._database.run("DELETE FROM open_reviews; DELETE FROM review_marks")
+
+
+def _marks(event: Event) -> Iterator[tuple[str, str, int]]:
+    if event.type == records.REPUTATION:
+        yield event.body["agent"], "imported", event.body["tenths"]
+    if event.type == records.CLOSED:
+        for agent, kind in event.body["marks"]:
+            yield agent, kind, reputation.TENTHS[kind] * event.body.get("moves_reputation", True)

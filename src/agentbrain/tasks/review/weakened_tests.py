@@ -1,0 +1,55 @@
+"""Finding the tests that a change deleted or switched off."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from agentbrain.base import git
+from agentbrain.base.wording import count, listed
+
+_MAX_FILES = 300
+_TEST_FILE = re.compile(
+    r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
+    r"|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|Spec)\.\w+$|\.rs$"
+)
+_CODE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|scala|swift|rb|php|cs|c|cc|cpp|sh|bats)$")
+_DEFINITION = re.compile(
+    r"""(?x)^\s*(?:
+        (?:(?:async|public|static)\s+)*(?:def|func|function)\s+([tT]est\w*)
+      | [xf]?(?:it|test|specify)(?:\.\w+)*\s*[(\s]\s*["'`](.+?)["'`]
+      | TEST(?:_[FP])?\((.+?)\)
+      | (@Test\b|@test\b|\#\[(?:\w+::)?test\b|\[(?:Fact|Theory|Test|TestMethod)\b)
+    )"""
+)
+_SKIP = re.compile(
+    r"\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|\b[sS]kipTest\b"
+    r"|\b(?:it|test|describe|context|suite|this)\.(?:skip|only|todo)\b|^\s*x(?:it|test|describe|context)\b"
+    r"|\bt\.Skip|#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore\b|\bSkip\s*=|markTestSkipped|XCTSkip|GTEST_SKIP"
+    r"|\bcollect_ignore|^\s*(?:skip|pending)(?:$|\s+[\"'])|\bskip:\s*true"
+)
+
+
+def weakened_tests(folder: str, base: str, tree: str, changed: Sequence[str]) -> Iterator[str]:
+    """A sentence for those deleted, and one for those skipped. One that only moved or was renamed is neither."""
+    files = [file for file in changed if _TEST_FILE.search(file) and _CODE.search(file)][:_MAX_FILES]
+    changes = git.line_changes(folder, base, tree, files) if files else {}
+    added_anywhere = Counter(name for change in changes.values() for name in _tests(change.added))
+    removed_anywhere = Counter(name for change in changes.values() for name in _tests(change.removed))
+    deleted = {}
+    for file, change in changes.items():
+        removed, added = Counter(_tests(change.removed)), Counter(_tests(change.added))
+        is_script = change.is_deleted and not removed and not file.endswith((".rs", "__init__.py"))
+        deleted[file] = (removed - added_anywhere).total() - (added - removed_anywhere).total() + is_script
+    if gone := {file: lost for file, lost in deleted.items() if lost > 0}:
+        yield f"The change deletes {count(sum(gone.values()), 'test')}, in {listed(list(gone))}."
+    skipping = [file for file, change in changes.items() if _skips(change.added) > _skips(change.removed)]
+    if skipping and sum(_skips(change.added) - _skips(change.removed) for change in changes.values()) > 0:
+        yield f"The change skips tests in {listed(skipping)}."
+
+
+def _tests(lines: Sequence[str]) -> Iterator[str]:
+    return (match[match.lastindex or 0] for line in lines if (match := _DEFINITION.match(line[:500])))
+
+
+def _skips(lines: Sequence[str]) -> int:
+    return sum(bool(_SKIP.search(line[:500])) for line in lines)
