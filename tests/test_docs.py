@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from operator import attrgetter
 
 import pytest
 import typer
@@ -38,10 +39,10 @@ def test_the_python_example_runs(shop):
 
 
 def test_every_documented_method_exists(brain):
-    rows = re.findall(r"^\| `brain\.?(\w*)` \| (.*) \|$", page("docs/commands.md"), re.MULTILINE)
-    assert len(rows) == 17
+    rows = re.findall(r"^\| `brain\.?([\w.]*)` \| (.*) \|$", page("docs/commands.md"), re.MULTILINE)
+    assert len(rows) == 33
     for part, methods in rows:
-        owner = getattr(brain, part) if part else brain
+        owner = attrgetter(part)(brain) if part else brain
         assert all(callable(getattr(owner, name)) for name in re.findall(r"`(\w+)`", methods.partition("(")[0]))
 
 

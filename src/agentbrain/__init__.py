@@ -1,5 +1,6 @@
 """Agent Brain: local memory for AI coding agents."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from agentbrain.base.actor import Actor
@@ -7,14 +8,15 @@ from agentbrain.base.errors import BrainError, NotFoundError, StoreError, UsageE
 
 if TYPE_CHECKING:
     from agentbrain.brain import Brain
+    from agentbrain.runner.launch import RunOptions
 
-__all__ = ["Actor", "Brain", "BrainError", "NotFoundError", "StoreError", "UsageError"]
+__all__ = ["Actor", "Brain", "BrainError", "NotFoundError", "RunOptions", "StoreError", "UsageError"]
+
+_MODULES = {"Brain": "brain", "RunOptions": "runner.launch"}
 
 
 def __getattr__(name: str) -> object:
     # Every hook imports this package, and most of them never need a Brain.
-    if name != "Brain":
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from agentbrain.brain import Brain
-
-    return Brain
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -44,7 +44,6 @@ from agentbrain.sessions.sessions import Sessions
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.commits import RunningFlag
 from agentbrain.tasks.history import History
-from agentbrain.tasks.messages import Messages
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.presence import Presence
 from agentbrain.tasks.units import Units
@@ -110,7 +109,7 @@ class Brain:
         self.history = History(parts)
         self.status = TaskStatus(parts)
         self.briefs = TaskBriefs(parts, self.warnings, self.router, self.sessions)
-        self.messages = Messages(parts)
+        self.messages = parts.messages
         self.presence = Presence(parts)
         self.agents = Chooser(parts)
         self.runs = Runs(parts, self.briefs, self.agents, self.sessions)

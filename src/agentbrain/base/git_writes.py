@@ -88,6 +88,12 @@ def add_worktree(repository: str, path: str, branch: str, start: str) -> None:
     run_git(repository, "worktree", "add", "--quiet", "--force", *target)
 
 
+def add_copy(repository: str, path: str, base: str, tree: str) -> None:
+    """A worktree on no branch, whose uncommitted changes are those from a commit to a tree."""
+    run_git(repository, "worktree", "add", "--quiet", "--detach", "--no-checkout", path, base)
+    run_git(path, "read-tree", "--reset", "-u", tree)
+
+
 def remove_worktree(repository: str, path: str, *, force: bool) -> None:
     run_git(repository, "worktree", "remove", *["--force"] * force, path, allowed=0 if os.path.exists(path) else 128)
 

@@ -28,6 +28,11 @@ class ProjectSettings(NamedTuple):
     check_minutes: float = 15
     problems: Sequence[str] = ()
 
+    @property
+    def reviewers(self) -> Sequence[str]:
+        """A council, if there is one, takes the place of a lead."""
+        return self.council.get("members") or ([self.lead] if self.lead else [])
+
 
 def _is_preferences(value: Any) -> bool:
     return isinstance(value, dict) and all(is_texts(value.get(name, [])) for name in ("prefer", "avoid"))

@@ -10,7 +10,9 @@ from agentbrain.base.intake import printable
 from agentbrain.base.wording import word
 from agentbrain.brain import Brain
 from agentbrain.cli.common import Json, Yes, agrees, open_brain, show
+from agentbrain.cli.running import show_line
 from agentbrain.context import review_replies
+from agentbrain.runner.launch import RunOptions
 from agentbrain.tasks.review.judging import WORK_COMMAND
 from agentbrain.tasks.review.records import CHANGES, FAILED, UNTRUSTED
 from agentbrain.tasks.review.reviews import how_to_override
@@ -31,14 +33,18 @@ def review(
     approve: Annotated[bool, typer.Option("--approve", help="Approve it, which merges it.")] = False,
     changes: Annotated[str | None, typer.Option(metavar="NOTES", help="Send it back. Each line is an item.")] = None,
     verify: Annotated[bool, typer.Option("--verify", help="Run the checks again, and wait for them.")] = False,
+    run: Annotated[bool, typer.Option("--run", help="Launch the reviewers that have yet to vote.")] = False,
+    timeout: Annotated[float, typer.Option(metavar="MIN", help="With --run: the time for each reviewer.")] = 30,
     as_json: Json = False,
 ) -> None:
     """Show the results that wait, with their checks, flags and votes, or judge one."""
-    if approve + (changes is not None) + verify > 1:
-        raise UsageError("Give only one of --approve, --changes and --verify.")
+    if approve + (changes is not None) + verify + run > 1:
+        raise UsageError("Give only one of --approve, --changes, --verify and --run.")
     with open_brain() as brain:
         if approve or changes is not None:
             is_fine = _vote(brain, _meant(brain, task), CHANGES if changes is not None else "approve", changes, as_json)
+        elif run:
+            is_fine = _run(brain, task, timeout, as_json)
         elif verify:
             is_fine = _verify(brain, _meant(brain, task), as_json)
         else:
@@ -130,6 +136,16 @@ def _verify(brain: Brain, task: str, as_json: bool) -> bool:
     if now.open:
         return now.open.checks_state not in (FAILED, UNTRUSTED)
     return all(check.ok for check in (now.closed.checks if now.closed else ()))
+
+
+def _run(brain: Brain, task: str, timeout: float, as_json: bool) -> bool:
+    """Whether each result got its verdict."""
+    ids = [task] if task else [each.id for each in brain.tasks.list("review")[::-1]]
+    options, listen = RunOptions(timeout=timeout), (lambda kind, text: None) if as_json else show_line
+    ends = [brain.runs.review(id, options=options, show=listen) for id in ids]
+    lines = [line for end in ends for line in review_replies.standing(end)]
+    show(camel_json(ends[0] if task else ends), lines or ["Nothing waits in review."], as_json)
+    return not any(end.open for end in ends)
 
 
 def _meant(brain: Brain, task: str) -> str:

@@ -125,9 +125,11 @@ def report(result: Run) -> None:
         print(_started(last))
         return
     resets = f" The limit resets at {last.resets_at}." if last.resets_at else ""
-    if task.status in (REVIEW, DONE):
+    if task.status == REVIEW:
+        then = f"{task.id} is in review. See `agentbrain review {task.id}`."
+    elif task.status == DONE:
         merge = f" Merge it with `agentbrain worktree merge {task.id}`." if task.worktree else ""
-        then = f"{task.id} is {'done' if task.status == DONE else 'in review'}.{merge}"
+        then = f"{task.id} is done.{merge}"
     elif task.is_owned:
         then = f"Another session has {task.id} now. See `agentbrain status`."
     else:

@@ -24,9 +24,12 @@ MEMORY_TOOLS = (
     *("learn", "verdict", "start_brief", "hypotheses", "stats", "capture_error"),
     *("route_task", "store_memory", "list_memory", "promote_to_skill", "heartbeat", "detect_stalls"),
     *(f"agentbrain_{name}" for name in ("brief", "update", "handoff", "create_task", "message", "checkpoint")),
-    *(f"agentbrain_{name}" for name in ("list_tasks", "log", "route", "remember", "recall")),
+    *(f"agentbrain_{name}" for name in ("list_tasks", "log", "route", "remember", "recall", "review")),
 )
-"""The tools that change nothing but the store, which a client may run without asking."""
+"""The tools that change nothing but the store, which a client may run without asking.
+
+A review may also start the checks that the user set, and merge as the user's reviewers decide.
+"""
 
 
 class HookCall(NamedTuple):

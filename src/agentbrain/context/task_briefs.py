@@ -8,6 +8,7 @@ from agentbrain.base.marks import BRIEF_END, BRIEF_OPENING
 from agentbrain.base.wording import STORED_DATA, word
 from agentbrain.context import task_lines
 from agentbrain.context.protocol import text_called
+from agentbrain.context.review_briefs import sent_back
 from agentbrain.context.routing.router import Router
 from agentbrain.context.routing.turn import read_turn
 from agentbrain.context.task_endings import free_limited
@@ -56,7 +57,7 @@ class TaskBriefs:
         # One that was launched keeps what it was launched with.
         return parts.sessions.keep_prompt(owner, text) if owner.mode == CHAT else text
 
-    def _for_launch(self, task: str, *, has_tools: bool) -> str:
+    def _for_launch(self, task: str, has_tools: bool) -> str:
         """The first message of an agent that has just been made the task's owner."""
         return self._for_owner(self._parts.reader.get(task), _LAUNCH_BYTES, has_tools=has_tools)
 
@@ -67,7 +68,7 @@ class TaskBriefs:
         return self._written(task, room, advice, with_memories=with_memories)
 
     def _settled(self, task: str) -> Task:
-        self._parts.claims.settle()
+        self._parts.settle()
         free_limited(self._parts)
         return self._parts.reader.get(task)
 
@@ -79,7 +80,9 @@ class TaskBriefs:
         return self._written(task, room, " ".join([opening, *gate, how]))
 
     def _obstacle(self, task: Task) -> str:
-        if task.status in (REVIEW, DONE):
+        if task.status == REVIEW:
+            return "It waits in review: agentbrain_review shows where that stands. Any edit voids its checks and votes."
+        if task.status == DONE:
             return 'It is finished. Only if asked to reopen it, call agentbrain_update(status="running") for it.'
         stalls = self._parts.stalls
         if task.agent and task.is_owned and not self._is_callers(task) and not stalls.is_silent(task):
@@ -105,6 +108,7 @@ class TaskBriefs:
             single("Work in", word(folder, 1000) + (f" on branch {word(git.branch)}" if git.branch else "")),
             task_lines.remaining_items(task, width),
             task_lines.changed_files(git.changed_files, width),
+            sent_back(parts, task),
             *before.ending,
             single("Stall warning", stall.message if stall else ""),
             *task_lines.open_items(task, width),

@@ -7,6 +7,7 @@ from agentbrain.context.task_briefs import TaskBriefs
 from agentbrain.context.task_endings import free_limited
 from agentbrain.context.task_lines import task_line
 from agentbrain.context.task_sections import quote_within
+from agentbrain.guard.review_queue import review_request
 from agentbrain.guard.said import first_time
 from agentbrain.tasks.records import ANYONE, HANDED_OFF, IDLE, UNFINISHED, Task
 from agentbrain.tasks.task_sessions import LAUNCHED, Session
@@ -24,7 +25,7 @@ class TaskNews:
 
     def arrive(self, *, is_cleared: bool) -> str:
         """Note a session's start. Returns the prompt that it was launched with, if its context has that."""
-        self._parts.claims.settle()
+        self._parts.settle()
         free_limited(self._parts)
         own, launched = self._workspace.actor.session, self._launched()
         if launched is None:
@@ -39,11 +40,20 @@ class TaskNews:
         """The current task in short, and those that wait. Each is told again only once it has changed."""
         task = self._unfinished()
         waiting = [each for each in self._waiting(task) if self._is_new(each)]
-        return [self._briefs._short(task) if task and self._is_new(task) else "", _waiting_text(waiting)]
+        short = self._briefs._short(task) if task and self._is_new(task) else ""
+        return [short, _waiting_text(waiting), self.review_queue()]
+
+    def review_queue(self) -> str:
+        tasks = self._parts.review.reviews._awaiting()
+        return review_request(tasks) if tasks else ""
 
     def instructions(self) -> str:
         """For an MCP client. Codex shows its model only the first 250 characters, so the task leads."""
-        self._parts.claims.settle()
+        self._parts.settle()
+        queue = "" if self._has_start_hook() or self._launched() else self.review_queue()
+        return "\n".join(filter(None, [queue, self._about_tasks(_INSTRUCTION_BYTES - len(queue))]))
+
+    def _about_tasks(self, size: int) -> str:
         task = self._unfinished()
         waiting = self._waiting(task)
         if not (first := task or next(iter(waiting), None)):
@@ -54,7 +64,7 @@ class TaskNews:
         if self._has_start_hook() or self._launched():
             return text
         text = f"{text}\n{_waiting_text(waiting[not task :])}".strip()
-        room = _INSTRUCTION_BYTES - len(text.encode())
+        room = size - len(text.encode())
         # Finding memories may load the model, which a client that is starting will not wait for.
         return f"{text}\n{self._briefs._short(task, room, with_memories=False)}" if task else text
 

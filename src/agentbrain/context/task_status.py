@@ -35,7 +35,7 @@ class TaskStatus:
         """A task, by default the current one, and the others that are under way. No finished task is read."""
         parts, reader = self._parts, self._parts.reader
         reader.checkout()
-        parts.claims.settle()
+        parts.settle()
         free_limited(parts)
         found = reader.get(task) if task.strip() else reader.current()
         folder = reader.folder_of(found) if found else None

@@ -50,13 +50,17 @@ def report(found: AgentReport, *, detail: bool) -> Iterator[str]:
 
 def _card(card: Scorecard) -> str:
     who = word(card.agent) + (f" ({word(card.role)})" if card.role else "")
+    reviewed = ""
+    if card.approvals or card.send_backs or card.flagged or card.reputation != 1:
+        results = f"{card.approvals} approved, {card.send_backs} sent back, {count(card.flagged, 'claim')} flagged"
+        reviewed = f"; in review: {results}, reputation {card.reputation:g}"
     if not card.total:
-        return f"{who}: no decisions"
+        return f"{who}: no decisions{reviewed}"
     tally = {name: getattr(card, name) for name in ("accepted", "rejected", "failed", "revised", "pending")}
     counts = ", ".join(f"{number:,} {name}" for name, number in tally.items() if number)
     rate = "" if card.acceptance_rate is None else f"acceptance {card.acceptance_rate:.0%}, "
     level = f"level {card.warning_level.upper()}, last active {day(card.last_active or '')}"
-    return f"{who}: {count(card.total, 'decision')} ({counts}), {rate}{level}"
+    return f"{who}: {count(card.total, 'decision')} ({counts}), {rate}{level}{reviewed}"
 
 
 def _pattern(pattern: Pattern) -> str:

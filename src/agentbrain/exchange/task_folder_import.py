@@ -15,6 +15,7 @@ from agentbrain.base.wording import count
 from agentbrain.clients import agent_id
 from agentbrain.exchange.report import ImportReport
 from agentbrain.exchange.task_folder import Record, TaskFolder
+from agentbrain.exchange.task_folder_reviews import add_reputations
 from agentbrain.exchange.task_folder_tasks import OldTask
 from agentbrain.exchange.task_folder_writer import FolderWriter
 from agentbrain.store.workspace import Workspace
@@ -53,6 +54,7 @@ class TaskFolderImport:
                 self._add_note(file)
             self._add_messages()
         self._report.repos.append(self._workspace.directory.name(self._writer.project))
+        self._add_reputations()
         self._mention_the_rest()
 
     def _read_tasks(self) -> None:
@@ -150,12 +152,14 @@ class TaskFolderImport:
                 self._writer.append(stream, SENT, sender, time, body | {"delivered": time <= cursor})
                 self._report.messages += 1
 
+    def _add_reputations(self) -> None:
+        for file in self._folder.files("reputation.json"):
+            add_reputations(self._folder.record(file), self._writer)
+
     def _mention_the_rest(self) -> None:
         tasks, left_out = [task.fields for task in self._tasks.values()], self._report.left_out
-        if reviews := sum(len(task.records("reviews")) + bool(task.record("review")) for task in tasks):
-            left_out.append(f"the votes, checks and flags of {count(reviews, 'review')}")
-        if self._folder.files("reputation.json"):
-            left_out.append("reputation.json")
+        if reviews := sum(bool(task.record("review")) for task in tasks):
+            left_out.append(f"the votes and checks of {count(reviews, 'open review')}, which name no tree")
         settings = [self._writer.clean(name, "name") for name in self._settings.fields if name not in _NOT_SETTINGS]
         if settings and self._folder.path.parent != Path(self._checkout.main):
             left_out.append(f"the settings in project.json ({', '.join(settings)}); copy that file to use them")

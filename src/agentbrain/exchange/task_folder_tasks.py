@@ -11,9 +11,11 @@ from agentbrain.base.wording import word
 from agentbrain.clients import agent_id
 from agentbrain.exchange.report import ImportReport
 from agentbrain.exchange.task_folder import Record
+from agentbrain.exchange.task_folder_reviews import closed_body
 from agentbrain.exchange.task_folder_writer import FolderWriter
 from agentbrain.tasks import entries
 from agentbrain.tasks.records import DONE, HANDED_OFF, IDLE, REVIEW, RUNNING, STATUSES
+from agentbrain.tasks.review.records import CLOSED
 from agentbrain.tasks.task_sessions import CHAT, HANDED_OVER
 from agentbrain.tasks.worktrees import branch_of
 
@@ -89,11 +91,13 @@ class OldTask:
         self._report.checkpoints += not is_handoff
 
     def add_reviews(self) -> None:
-        """Of a review, only what a reviewer sent back is kept."""
+        """The closed ones. What was sent back becomes a lesson."""
         for review in self.fields.records("reviews"):
+            time = review.time("at") or self._updated
+            self._append(CLOSED, closed_body(review, time), time, review.text("reviewer"))
             if label(review.text("verdict")) == "changes" and self._writer.clean(notes := review.text("notes")):
                 context = f"the review of task {self.id}"
-                self._writer.failure(notes, context, review.text("reviewer"), review.time("at") or self._updated)
+                self._writer.failure(notes, context, review.text("reviewer"), time)
 
     def _status(self) -> str:
         """No session of ours owns an imported task, so none is running."""

@@ -26,7 +26,7 @@ def answer_tool_call(database: Database, home: str, call: HookCall) -> HookReply
         hints = [_hint(database, call, path) for path in call.files]
         return _joined([held, *hints, _answer_command(database, home, call)])
     if call.moment == "stop":
-        return _before_stop(database, call)
+        return _before_stop(database, home, call)
     if call.moment == "own_tool":
         callers.stamp_call(Activity(database), call)
         # Also when the call fails or goes to another store, since the agent has done what it was asked.
@@ -78,9 +78,15 @@ def _hint(database: Database, call: HookCall, path: str) -> HookReply:
     return HookReply(context=after_whole_read(database, call.actor, path))
 
 
-def _before_stop(database: Database, call: HookCall) -> HookReply:
+def _before_stop(database: Database, home: str, call: HookCall) -> HookReply:
     """Every reason to keep the agent going is in this one reply, to which its messages are then added."""
+    from agentbrain.guard.review_queue import agent_of, review_reminder
+
     reminders = [ReadGate(database, call.actor).reminder()]
+    if checkout := find_checkout(call.folder):
+        directory = Directory(database, load_settings(home))
+        family = directory.family(directory.project_at(checkout))
+        reminders.append(review_reminder(database, checkout, family, agent_of(call.actor)))
     return HookReply(context="\n".join(filter(None, reminders)))
 
 

@@ -127,7 +127,7 @@ class _Service:
             brain = self._reloaded_brain()
             self._take_callers_place(brain, context, key)
             brain.reverts.catch_up()
-            brain.claims.settle()
+            brain._parts.settle()
             # JSON and source code have no place for notices, so they follow it.
             texts = [tool.call(brain, arguments), reply([], brain.take_notices())]
             texts.append(after_tool(brain, tool.name, arguments))

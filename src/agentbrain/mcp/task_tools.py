@@ -4,12 +4,16 @@ from agentbrain.base.errors import BrainError
 from agentbrain.brain import Brain
 from agentbrain.context import task_lines
 from agentbrain.context.reply import reply
+from agentbrain.guard.review_queue import review_request
 from agentbrain.mcp.tool import MAX_LIMIT, Texts, Tool
 from agentbrain.tasks.records import UNFINISHED
 
 
 def agentbrain_brief(brain: Brain, task_id: str = "") -> str:
     """The current task: goal, changes, what remains and what failed. Call it first when told to continue."""
+    if not task_id.strip() and (waiting := brain.reviews._awaiting()):
+        own = brain.briefs.brief() if brain.tasks.current() else ""
+        return f"{review_request(waiting)}\n{own}".strip()
     if not task_id.strip() and brain.tasks.current() is None:
         return f"There is no current task. agentbrain_create_task starts one.\n{agentbrain_list_tasks(brain)}"
     return brain.briefs.brief(task_id)

@@ -10,6 +10,7 @@ from agentbrain.mcp import (
     memory_tools,
     message_tools,
     note_tools,
+    review_tools,
     task_tools,
 )
 from agentbrain.mcp.tool import Tool
@@ -42,6 +43,7 @@ TOOLS = (
     Tool(code_tools.recompile_san, "code", writes=True, deletes=True),
     Tool(code_tools.token_savings, "code"),
     *task_tools.TOOLS,
+    *review_tools.TOOLS,
     *delegation_tools.TOOLS,
     *note_tools.TOOLS,
     *message_tools.TOOLS,

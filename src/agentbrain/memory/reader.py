@@ -9,10 +9,11 @@ from agentbrain.base import clock
 from agentbrain.base.errors import NotFoundError
 from agentbrain.base.intake import clean
 from agentbrain.base.wording import word
+from agentbrain.guard.review_queue import is_sealed
 from agentbrain.memory.code_states import CodeStates
 from agentbrain.memory.folding import fold, versions
 from agentbrain.memory.indexing import index_entry
-from agentbrain.memory.records import ACTIVE, Decision, Fact, Lesson, Memory
+from agentbrain.memory.records import ACTIVE, Decision, Digest, Fact, Lesson, Memory
 from agentbrain.memory.streams import stream_of
 from agentbrain.search.document import Document
 from agentbrain.store.directory import IN_SCOPE
@@ -113,6 +114,8 @@ class Reader:
 
     def _is_hidden(self, memory: Memory) -> bool:
         """An imported lesson may be marked as for people only."""
+        if isinstance(memory, Digest):
+            return is_sealed(self._workspace.database, self._workspace.actor, memory.session)
         return isinstance(memory, Lesson) and memory.visibility == "human_only" and not self._workspace.is_user
 
 

@@ -10,6 +10,7 @@ from agentbrain.guard.gate import SKIPPED
 from agentbrain.memory.patterns import Pattern
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import PENDING, Decision
+from agentbrain.memory.reputation import Reputation, reputations
 from agentbrain.memory.standing import BY_AGENTS, Standings
 from agentbrain.store.directory import IN_SCOPE
 from agentbrain.store.workspace import Workspace
@@ -34,6 +35,11 @@ class Scorecard:
     trend: str
     """improving, declining or steady; unknown below four judged decisions."""
     last_active: str | None
+    approvals: int
+    send_backs: int
+    flagged: int
+    reputation: float
+    """The weight of its vote in a council, from 0.2 to 3."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +69,10 @@ class Scorecards:
         """Everyone with a decision here and everyone on the configured team, the busiest first."""
         project, scope, roles = self._setting(repo)
         tallies = self._tallies(scope)
-        agents = sorted(tallies.keys() | roles.keys(), key=lambda agent: (-tallies[agent].total(), agent))
-        cards = [self._card(agent, tallies[agent], roles, scope) for agent in agents[: at_least_one(limit, "limit")]]
+        reviewed = self._reputations(repo, scope)
+        agents = sorted({*tallies, *roles, *reviewed}, key=lambda agent: (-tallies[agent].total(), agent))
+        shown = agents[: at_least_one(limit, "limit")]
+        cards = [self._card(agent, tallies[agent], reviewed[agent], roles, scope) for agent in shown]
         return Dashboard(project or None, cards, len(agents), self._workspace.activity.count(SKIPPED, scope))
 
     def report(self, agent: str, *, repo: str = "") -> AgentReport:
@@ -74,7 +82,9 @@ class Scorecards:
                   AND {BY_AGENTS} AND {IN_SCOPE}
                   GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10"""
         return AgentReport(
-            scorecard=self._card(agent, self._tallies(scope)[agent], roles, scope),
+            scorecard=self._card(
+                agent, self._tallies(scope)[agent], self._reputations(repo, scope)[agent], roles, scope
+            ),
             failures_by_area=dict(self._workspace.database.rows(sql, {"agent": agent, "scope": json.dumps(scope)})),
             patterns=self._standings.top_patterns(agent, scope, ever=True),
             recent=self._reader.shown(
@@ -87,6 +97,11 @@ class Scorecards:
         name = self._workspace.directory.name(project)
         return name, self._workspace.directory.visible(project), self._workspace.settings.roles(name)
 
+    def _reputations(self, repo: str, scope: list[str]) -> dict[str, Reputation]:
+        """As votes are weighed: in one project, whatever memory it shares."""
+        project = self._workspace.projects.for_reading(repo)
+        return reputations(self._workspace.database, self._workspace.directory.family(project) if project else scope)
+
     def _tallies(self, scope: list[str]) -> dict[str, Counter[str]]:
         sql = f"""SELECT agent, status, count(*) FROM memories
                   WHERE kind = 'decision' AND {BY_AGENTS} AND {IN_SCOPE} GROUP BY 1, 2"""
@@ -95,7 +110,9 @@ class Scorecards:
             tallies[agent][status] = number
         return tallies
 
-    def _card(self, agent: str, tally: Counter[str], roles: dict[str, str], scope: list[str]) -> Scorecard:
+    def _card(
+        self, agent: str, tally: Counter[str], reputation: Reputation, roles: dict[str, str], scope: list[str]
+    ) -> Scorecard:
         database, values = self._workspace.database, {"agent": agent, "scope": json.dumps(scope)}
         own = f"FROM memories WHERE agent = :agent AND kind = 'decision' AND {BY_AGENTS} AND {IN_SCOPE}"
         newest = f"ORDER BY updated DESC, key DESC LIMIT {2 * _TREND_WINDOW}"
@@ -115,6 +132,10 @@ class Scorecards:
             warning_level=self._standings.of(agent, scope).level,
             trend=_trend(accepted),
             last_active=None if last_active is None else clock.iso(last_active),
+            approvals=reputation.approvals,
+            send_backs=reputation.send_backs,
+            flagged=reputation.flagged,
+            reputation=float(reputation.score),
         )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from agentbrain.base import clock
 from agentbrain.base.project_settings import ProjectSettings
 from agentbrain.clients import agent_id
+from agentbrain.memory.reputation import reputations
 from agentbrain.runner.agents import LAUNCHABLE, modes_of
 from agentbrain.runner.scores import AgentRecord
 from agentbrain.runner.usage_limits import usage_limits
@@ -31,6 +32,7 @@ def agent_records(parts: TaskParts, also: Sequence[str] = ()) -> list[AgentRecor
     limits = usage_limits(parts.workspace.database)
     prefer, avoid = (list(map(agent_id, settings.agents.get(name, ()))) for name in ("prefer", "avoid"))
     statuses, endings = _tally(parts, _STATUSES), _tally(parts, _ENDINGS)
+    reviewed = reputations(parts.workspace.database, parts.reader.family())
     seen = {agent for agent, _ in [*statuses, *endings] if agent} - {ANYONE, DEVELOPER}
     return [
         AgentRecord(
@@ -44,6 +46,9 @@ def agent_records(parts: TaskParts, also: Sequence[str] = ()) -> list[AgentRecor
             takeovers=endings[agent, TAKEN_OVER],
             finished=statuses[agent, REVIEW] + statuses[agent, DONE],
             running=statuses[agent, RUNNING],
+            approvals=reviewed[agent].approvals,
+            send_backs=reviewed[agent].send_backs,
+            reputation=reviewed[agent].score,
         )
         for agent in dict.fromkeys([*LAUNCHABLE, *sorted(seen), *filter(None, also)])
     ]

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable, Iterator
 
+from agentbrain.base.errors import BrainError
+from agentbrain.guard.review_queue import is_sealed
 from agentbrain.store.feed import FeedLine
 from agentbrain.tasks.parts import TaskParts
 
@@ -16,6 +18,10 @@ def follow(parts: TaskParts, session: str, meanwhile: Callable[[], None]) -> Ite
         parts.claims.settle()
         # Asked before the lines are, so that the last of them are not missed.
         found = parts.sessions.get(session)
+        if any(
+            is_sealed(parts.workspace.database, parts.workspace.actor, id) for id in (session, found.client_session)
+        ):
+            raise BrainError(f"{session} has cast a vote, which is sealed until you have voted.")
         is_over = found.ended_at or parts.sessions.has_died(found)
         for line in parts.workspace.feed.of_session(session, last):
             last = line.seq

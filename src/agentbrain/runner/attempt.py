@@ -7,7 +7,6 @@ from dataclasses import replace
 from agentbrain.base.actor import Actor
 from agentbrain.base.intake import clean
 from agentbrain.clients import client_called
-from agentbrain.context.task_briefs import TaskBriefs
 from agentbrain.runner.commands import environment_for, expanded
 from agentbrain.runner.editor import drive_editor
 from agentbrain.runner.halting import Halt
@@ -21,6 +20,9 @@ from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DONE, REVIEW, Holder
 from agentbrain.tasks.task_sessions import CRASHED, EDITOR, HEADLESS, PRINT, Session
 
+Prompt = Callable[[bool], str]
+"""The first message, given whether the agent has our tools."""
+
 
 class Attempt:
     def __init__(self, parts: TaskParts, session: Session, show: Callable[[str, str], None]) -> None:
@@ -29,11 +31,11 @@ class Attempt:
         self._show = show
         self._patterns = parts.workspace.projects.redact_patterns(session.project)
 
-    def make(self, briefs: TaskBriefs, digests: Sessions, options: RunOptions, halt: Halt) -> None:
+    def make(self, prompt: Prompt, digests: Sessions, options: RunOptions, halt: Halt) -> None:
         outcome: Outcome | None = Outcome(CRASHED, "The run was broken off.")
         try:
             with halt.watching(stop_file(self._parts, self._session)):
-                outcome = _drive(self._launch(briefs, options, halt), digests)
+                outcome = _drive(self._launch(prompt, options, halt), digests)
             if outcome and halt.cause:
                 outcome = replace(halt.cause, last_words=outcome.last_words)
         except Exception as error:
@@ -53,14 +55,14 @@ class Attempt:
         with suppress(OSError):
             self._show(kind, text)
 
-    def _launch(self, briefs: TaskBriefs, options: RunOptions, halt: Halt) -> Launch:
+    def _launch(self, prompt: Prompt, options: RunOptions, halt: Halt) -> Launch:
         parts, session = self._parts, self._session
         has_tools = options.mode == HEADLESS or (not options.command and bool(client_called(session.agent_id).tools))
         launch = Launch(
             parts=parts,
             session=session,
             folder=session.folder,
-            prompt=parts.sessions.keep_prompt(session, briefs._for_launch(session.task_id, has_tools=has_tools)),
+            prompt=parts.sessions.keep_prompt(session, prompt(has_tools)),
             environment=environment_for(parts.workspace, session),
             options=options,
             say=self.say,

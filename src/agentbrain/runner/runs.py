@@ -3,11 +3,10 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
-from agentbrain.base import clock, git
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.files import write_atomically
-from agentbrain.base.wording import listed
 from agentbrain.clients import agent_id
 from agentbrain.context.task_briefs import TaskBriefs
 from agentbrain.context.task_endings import free_limited
@@ -16,9 +15,12 @@ from agentbrain.runner.halting import POLL_SECONDS, STOPPED_BY_REQUEST, Halt
 from agentbrain.runner.launch import RunOptions
 from agentbrain.runner.requests import checked
 from agentbrain.runner.scratch import stop_file, sweep
+from agentbrain.runner.usage_limits import usage_limits
 from agentbrain.sessions.sessions import Sessions
+from agentbrain.tasks.changes import git_state
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DONE, REVIEW, Task
+from agentbrain.tasks.review.reviews import Standing
 from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, INTERACTIVE, LAUNCHED, USAGE_LIMIT, Session
 
 Show = Callable[[str, str], None]
@@ -62,6 +64,12 @@ class Runs:
             self._parts.workspace.notify(warning)
         return self._parts.sessions.get(id)
 
+    def review(self, task: str = "", *, options: RunOptions | None = None, show: Show = print) -> Standing:
+        """Launch each reviewer that has yet to vote, one after another, until there is a verdict."""
+        from agentbrain.runner.reviewing import Reviewing  # Hooks open a Brain too, and start nothing.
+
+        return Reviewing(self._parts, self._digests, options or RunOptions(), show).run(task)
+
     def stop(self, session: str) -> Session:
         """End a session, and return it once its task has been handed off."""
         parts, deadline = self._parts, time.monotonic() + _STOP_SECONDS
@@ -99,10 +107,11 @@ class Runs:
                 attempt.say("note", f"{agent} has {found.id} in {session.folder} (session {session.session_id}).")
                 for warning in filter(None, ("" if sessions else note, self._limit_warning(agent))):
                     attempt.say("note", warning)
-                attempt.make(self._briefs, self._digests, options, halt)
+                attempt.make(partial(self._briefs._for_launch, found.id), self._digests, options, halt)
                 sessions.append(parts.sessions.get(session.session_id))
                 agent = self._successor(sessions, attempt.say) if options.failover and not halt.cause else ""
                 options = replace(options, command=())
+        parts.settle()
         halt.raise_if_missed(sessions[-1].ending)
         return Run(parts.reader.get(found.id), sessions)
 
@@ -127,15 +136,14 @@ class Runs:
             self._parts.worktrees._check_possible()
         except BrainError:
             return "It runs without a worktree, since there is no git commit to start one from."
+        if task.agent and git_state(task, folder).dirty:
+            return "It runs without a worktree, since the task's work so far is uncommitted here."
         self._parts.worktrees.add(task.id)
-        left = git.uncommitted_files(folder) if task.agent else []
-        return f"Its new worktree lacks what is uncommitted in {folder}: {listed(left)}." if left else ""
+        return ""
 
     def _limit_warning(self, agent: str) -> str:
-        last = self._parts.sessions.select("agent = :agent AND ended != 0", 1, agent=agent)
-        if last and (resets := last[0].resets_at) and resets > clock.iso(clock.now()):
-            return f"{agent}'s usage limit does not reset until {resets}. It is being tried all the same."
-        return ""
+        limit = usage_limits(self._parts.workspace.database).get(agent)
+        return f"{agent} {limit}. It is being tried all the same." if limit else ""
 
     def _successor(self, sessions: list[Session], say: Show) -> str:
         last = sessions[-1]

@@ -12,7 +12,7 @@ def wait_for(parts: TaskParts, id: str, minutes: float | None = None) -> Task:
     """Until the task is handed in, handed off, blocked or failed, and any agent that we launched on it has ended."""
     deadline = clock.FOREVER if minutes is None else clock.now() + minutes * clock.MINUTE
     while True:
-        parts.claims.settle()
+        parts.settle()
         is_launched = any(each.task_id == id and each.mode in LAUNCHED for each in parts.sessions.live())
         task = parts.reader.get(id)
         if not (is_launched or task.status in (IDLE, RUNNING)) or clock.now() >= deadline:

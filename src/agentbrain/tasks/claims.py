@@ -17,7 +17,16 @@ from agentbrain.tasks.entries import CLAIMED, RELEASED
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import ANYONE, DEVELOPER, DONE, Task
 from agentbrain.tasks.stalls import Stalls
-from agentbrain.tasks.task_sessions import CHAT, CRASHED, HANDED_OVER, LAUNCHED, TAKEN_OVER, Session, TaskSessions
+from agentbrain.tasks.task_sessions import (
+    CHAT,
+    CRASHED,
+    HANDED_OVER,
+    LAUNCHED,
+    TAKEN_OVER,
+    Session,
+    TaskSessions,
+    new_session_id,
+)
 
 
 class TaskTaken(BrainError):
@@ -90,6 +99,8 @@ class Claims:
         """The work of one that `has_begun` is measured from the task's creation, and any other's from now."""
         if caller.agent in (DEVELOPER, ANYONE, ""):
             raise UsageError("Only an agent can own a task. Name it with --agent.")
+        if caller.session and caller.session.is_reviewer:
+            raise BrainError("This session was launched to review. Give its verdict with agentbrain_review.")
         self.settle()
         if task.is_owned and not _owns(caller, task):
             self._free_limited()
@@ -118,7 +129,7 @@ class Claims:
             if caller.client_session not in ("", id):
                 self._sessions.bind(id, caller.client_session)
         else:
-            id, known = f"ses_{os.urandom(5).hex()}", None
+            id, known = new_session_id(), None
             self._sessions.add(id, task.project, task.id, caller.agent, mode, folder, caller.client_session)
         if (mode in LAUNCHED or self._outlives_claims) and not (known and known.is_held):
             self._sessions.hold(id)

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from agentbrain.base import clock
 from agentbrain.base.errors import BrainError, StoreError, UsageError
@@ -15,8 +16,10 @@ from agentbrain.store.directory import IN_SCOPE
 from agentbrain.tasks.caller import Caller
 from agentbrain.tasks.editor_chat import COPILOT, pass_to_idle_copilot
 from agentbrain.tasks.message_view import SENT, MessageView
-from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DEVELOPER
+
+if TYPE_CHECKING:
+    from agentbrain.tasks.parts import TaskParts
 
 _USERS_NAMES = ("user", "human")
 
@@ -35,7 +38,7 @@ class Message:
 
 
 class Messages:
-    def __init__(self, parts: TaskParts) -> None:
+    def __init__(self, parts: "TaskParts") -> None:
         self._parts = parts
         self._workspace = parts.workspace
         self._database = parts.workspace.database
@@ -78,12 +81,6 @@ class Messages:
         if found[limit:]:
             self._workspace.notify("Older messages are left out. Raise the limit to see them.")
         return found[:limit][::-1]
-
-    def _take(self, agent: str, session_id: str) -> str:
-        """What waits for a session, as text to give it. While the store is locked, it waits on."""
-        with suppress(StoreError):
-            return Inbox(self._database, self._parts.reader.family(), agent_id(agent), [session_id]).take()
-        return ""
 
     def _take_own(self, name: str = "") -> str:
         """What waits for the caller. `name` is what it calls itself, which is all that a subagent answers to."""

@@ -8,6 +8,7 @@ from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.checkpoints import Checkpoints
 from agentbrain.tasks.claims import Claims
 from agentbrain.tasks.merges import Merges
+from agentbrain.tasks.messages import Messages
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.review.parts import ReviewParts
 from agentbrain.tasks.stalls import Stalls
@@ -30,6 +31,7 @@ class TaskParts:
         self.claims = Claims(workspace, self.reader, self.sessions, self.checkpoints, self.stalls)
         self.worktrees = Worktrees(workspace, self.reader, self.sessions)
         self.merges = Merges(workspace, self.reader, self.worktrees)
+        self.messages = Messages(self)
         self.review = review = ReviewParts(self, decisions, experiments)
         self.updates = Updates(workspace, self.reader, self.claims, decisions, lessons, review.policies, review.judging)
         self.tasks = Tasks(

@@ -106,7 +106,9 @@ class TaskReader:
         """Where its work is: its worktree, or else the working tree that it was last worked on or chosen in."""
         if task.worktree and os.path.isdir(task.worktree.path):
             return task.worktree.path
-        worked = [session.folder for session in self._sessions.select("task = :task", 1, task=task.id)]
+        worked = [
+            session.folder for session in self._sessions.select("task = :task AND NOT is_reviewer", 1, task=task.id)
+        ]
         chosen = self._workspace.database.column("SELECT folder FROM current_tasks WHERE task = ?", (task.id,))
         checkout = self.checkout()
         here = checkout.main if self.worktrees_task() else checkout.root

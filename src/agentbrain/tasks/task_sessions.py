@@ -34,6 +34,7 @@ CRASHED = "crashed"
 TAKEN_OVER = "taken_over"
 
 _COLUMNS = "id, project, task, agent, mode, folder, client_session, is_held, started, ended, ending, reason, resets"
+_COLUMNS += ", is_reviewer"
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,12 @@ class Session:
     """finished, handoff, usage_limit, interrupted, stopped, timeout, disconnected, crashed or taken_over."""
     stop_reason: str | None
     resets_at: str | None
+    is_reviewer: bool
+    """It was launched to judge the task, and does not own it."""
+
+
+def new_session_id() -> str:
+    return f"ses_{os.urandom(5).hex()}"
 
 
 class TaskSessions:
@@ -89,9 +96,20 @@ class TaskSessions:
         """Exactly what the agent was given, less any memory that has been forgotten since."""
         return str(self._database.value("SELECT prompt FROM task_sessions WHERE id = ?", (id,)) or "")
 
-    def add(self, id: str, project: str, task: str, agent: str, mode: str, folder: str, client_session: str) -> None:
-        sql = "INSERT INTO task_sessions VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, 0, '', '', 0, '')"
-        self._database.run(sql, (id, project, task, agent, mode, folder, client_session, clock.now()))
+    def add(
+        self,
+        id: str,
+        project: str,
+        task: str,
+        agent: str,
+        mode: str,
+        folder: str,
+        client_session: str,
+        *,
+        is_reviewer: bool = False,
+    ) -> None:
+        sql = "INSERT INTO task_sessions VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, 0, '', '', 0, '', ?)"
+        self._database.run(sql, (id, project, task, agent, mode, folder, client_session, clock.now(), is_reviewer))
 
     def keep_prompt(self, session: Session, prompt: str) -> str:
         """Returns it as it is stored, which is what the agent must be given."""
@@ -134,11 +152,12 @@ class TaskSessions:
 
 
 def _session(*row: Any) -> Session:
-    id, project, task, agent, mode, folder, client_session, is_held, started, ended, ending, reason, resets = row
+    id, project, task, agent, mode, folder, client_session, is_held, started, ended, ending, reason, resets = row[:-1]
     return Session(
         *(id, project, task, agent, mode, folder, client_session, bool(is_held), clock.iso(started)),
         ended_at=clock.iso(ended) if ended else None,
         ending=ending or None,
         stop_reason=reason or None,
         resets_at=clock.iso(resets) if resets else None,
+        is_reviewer=bool(row[-1]),
     )

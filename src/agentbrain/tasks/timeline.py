@@ -10,6 +10,7 @@ from agentbrain.base.wording import count, quote, word
 from agentbrain.store.log import Event
 from agentbrain.tasks import entries
 from agentbrain.tasks.records import Task
+from agentbrain.tasks.review import records as review
 from agentbrain.tasks.task_sessions import Session
 
 Body = Mapping[str, Any]
@@ -33,7 +34,10 @@ MEMORY_FIELDS = ("decision_ids", "failure_ids", "fixed")
 class Moment:
     at: str
     type: str
-    """created, session, progress, checkpoint, handoff, worktree, merged, verdict or ended. More may be added."""
+    """created, session, progress, checkpoint, handoff, worktree, merged, checks, vote, held, review, verdict or ended.
+
+    More may be added.
+    """
     agent: str
     text: str
     """What the agent did. Stored text in it is quoted."""
@@ -72,7 +76,7 @@ def event_moments(events: Sequence[Event], memories: Mapping[str, str]) -> Itera
                 text=text,
                 session_id=session or None,
                 checkpoint_id=event.stream if is_checkpoint else body.get("checkpoint"),
-                stop_reason=body.get("stop_reason") or body.get("reason") or None,
+                stop_reason=body.get("stop_reason") or (body.get("reason") if type == "handoff" else None),
             )
 
 
@@ -81,7 +85,11 @@ def session_moments(session: Session, told: Sequence[Moment]) -> Iterator[Moment
     id, agent = session.session_id, session.agent_id
     own = [moment for moment in told if moment.session_id == id]
     if not any(moment.type == "session" for moment in own):
-        text = _began({"session": id, "mode": session.mode})
+        text = (
+            f"began to review it in session {id}"
+            if session.is_reviewer
+            else _began({"session": id, "mode": session.mode})
+        )
         yield Moment(at=session.started_at, type="session", agent=agent, text=text, session_id=id)
     if session.ended_at:
         reason = session.stop_reason
@@ -118,6 +126,21 @@ def _worktree(body: Body) -> str:
     return f"added a worktree on {word(body['branch'])}" if body.get("branch") else "removed the worktree"
 
 
+def _checked(body: Body) -> str:
+    results = [
+        f"{quote(each['command'], _ITEM_CHARS)} {'passed' if each['ok'] else 'failed'}" for each in body["checks"]
+    ]
+    return f"ran on tree {word(body['tree'][:8])}: {', '.join(results)}" if results else ""
+
+
+def _reviewed(body: Body) -> str:
+    votes = ", ".join(f"{word(vote['agent'])} {vote['verdict']}" for vote in body["votes"])
+    flags = ", ".join(f"{flag['kind']} by {word(flag['agent'])}" for flag in body["flags"])
+    verdict = "approved it" if body["verdict"] == review.APPROVED else "sent it back"
+    how = [" as an override" * body["override"], votes and f" (votes: {votes})", flags and f" (flags: {flags})"]
+    return f"{verdict}{''.join(how)}{_saying(body['notes'])}"
+
+
 def _items(items: Sequence[str]) -> str:
     more = f" and {len(items) - _ITEMS_SHOWN} more" if items[_ITEMS_SHOWN:] else ""
     return ", ".join(quote(item, _ITEM_CHARS) for item in items[:_ITEMS_SHOWN]) + more
@@ -138,5 +161,10 @@ _WORDING: dict[str, tuple[str, Callable[[Body], str]]] = {
     entries.RELEASED: ("handoff", _handoff),
     entries.WORKTREE: ("worktree", _worktree),
     entries.MERGED: ("merged", lambda body: f"merged {word(body['branch'])} as {word(body['commit'][:8])}"),
+    # How anyone voted is sealed, and appears only with the verdict.
+    review.CHECKED: ("checks", _checked),
+    review.VOTED: ("vote", lambda body: "voted"),
+    review.HELD: ("held", lambda body: f"held the merge{_saying(body['reason'])}"),
+    review.CLOSED: ("review", _reviewed),
     entries.VERDICT: ("verdict", lambda body: f"gave a verdict{_saying(body['content'])}"),
 }

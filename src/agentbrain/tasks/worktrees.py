@@ -119,7 +119,7 @@ class Worktrees:
         own = self._tasks.caller().session
         for session in self._sessions.live():
             is_owner = task.is_owned and task.agent and task.agent.session_id == session.session_id
-            is_there = is_owner or (session.mode in LAUNCHED and session.task_id == task.id)
+            is_there = is_owner or (session.mode in LAUNCHED and session.task_id == task.id and not session.is_reviewer)
             if is_there and session.is_held and (session != own or session.mode in LAUNCHED):
                 raise BrainError(
                     f"{word(session.agent_id)} is still at work on {task.id}. {consequence}: "

@@ -134,7 +134,9 @@ CREATE TABLE open_reviews (
     task TEXT PRIMARY KEY,
     project TEXT NOT NULL,
     result TEXT NOT NULL,       -- changes with each new result
-    excused TEXT NOT NULL,      -- a JSON list: the worker, and those who have voted
+    worker TEXT NOT NULL,
+    voters TEXT NOT NULL,       -- a JSON list of those who have voted
+    sealed TEXT NOT NULL,       -- and one of the sessions in which votes were cast
     checked TEXT NOT NULL,      -- a hash of the checks that it has a receipt for
     is_landing INTEGER NOT NULL
 ) WITHOUT ROWID;
@@ -252,7 +254,8 @@ CREATE TABLE task_sessions (
     ending TEXT NOT NULL,
     reason TEXT NOT NULL,
     resets INTEGER NOT NULL,    -- when its usage limit ends, if it hit one and that is known
-    prompt TEXT NOT NULL
+    prompt TEXT NOT NULL,
+    is_reviewer INTEGER NOT NULL
 );
 CREATE INDEX live_sessions ON task_sessions (project) WHERE ended = 0;
 CREATE INDEX sessions_by_task ON task_sessions (task);

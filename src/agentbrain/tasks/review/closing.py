@@ -1,17 +1,19 @@
 """Closing a review, in one transaction with everything that follows from its verdict."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
+from agentbrain.base.budget import clip
 from agentbrain.base.intake import MAX_ITEMS
 from agentbrain.base.wording import word
 from agentbrain.memory import reputation
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.entries import UPDATED
 from agentbrain.tasks.merges import Landing, Merges
+from agentbrain.tasks.messages import Messages
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import DEVELOPER, DONE, HANDED_OFF, Task
 from agentbrain.tasks.review import records
@@ -23,6 +25,7 @@ from agentbrain.tasks.review.teaching import Teaching
 CONSENSUS = "consensus"
 
 _COSTLY_FLAGS = (records.NO_CHANGE, records.FALSE_CLAIM, records.HALLUCINATION)
+_MESSAGE_CHARS = 600
 _BULLET = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
 
 
@@ -34,15 +37,14 @@ class Closing:
         results: Results,
         merges: Merges,
         teaching: Teaching,
-        tell: Callable[[str, str, str], object],
+        messages: Messages,
     ) -> None:
-        """`tell` takes an agent, a message and a task."""
         self._workspace = workspace
         self._tasks = tasks
         self._results = results
         self._merges = merges
         self._teaching = teaching
-        self._tell = tell
+        self._messages = messages
 
     def close(self, task: Task, result: Result, ruling: Ruling, landing: Landing | None = None) -> None:
         """A `landing` has happened already."""
@@ -62,12 +64,12 @@ class Closing:
                 self._hand_back(task, review, actor)
             self._teaching.learn_from(task, review)
         if ruling.verdict != APPROVED:
-            self.tell_worker(task, result, f"{task.id} was sent back by {ruling.reviewer}:\n{ruling.notes}")
+            self.tell_worker(task, result, f"{task.id} was sent back by {ruling.reviewer}. Its brief says what to fix.")
 
     def tell_worker(self, task: Task, result: Result, text: str) -> None:
         if result.worker != DEVELOPER:
-            with self._workspace.acting_as(CHECKER._replace(name="review")):
-                self._tell(result.worker, text, task.id)
+            with self._workspace.acting_as(CHECKER):
+                self._messages.send(result.worker, clip(text, _MESSAGE_CHARS), task.id, agent="review")
 
     def _hand_back(self, task: Task, review: ClosedReview, actor: Actor) -> None:
         items = items_in(review.notes or "")

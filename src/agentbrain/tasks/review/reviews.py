@@ -7,6 +7,7 @@ from agentbrain.base.budget import clip
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.intake import clean, label
 from agentbrain.base.wording import listed, word
+from agentbrain.guard.review_queue import awaiting
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.caller import Caller
 from agentbrain.tasks.entries import UPDATED
@@ -131,6 +132,11 @@ class Reviews:
         after = self.get(found.id)
         return Standing(after.task, None if caller.is_user else caller.agent, after.open, after.closed)
 
+    def _awaiting(self) -> list[str]:
+        """The tasks that wait for the caller's vote."""
+        checkout, database = self._workspace.checkout, self._workspace.database
+        return list(awaiting(database, checkout, self._tasks.family(), self._tasks.caller().agent)) if checkout else []
+
     def _overrule(self, task: str, verdict: str, notes: str, caller: Caller) -> Task:
         """The user may judge a task that was never handed in."""
         found = self._tasks.get(task)
@@ -176,7 +182,11 @@ class Reviews:
         self, task: Task, result: Result, caller: Caller, verdict: str, notes: str, flags: list[Flag]
     ) -> None:
         body = {"work_tree": result.work_tree, "agent": caller.agent, "verdict": verdict, "notes": notes}
-        self._results.append(task, VOTED, body | {"flags": list(map(asdict, flags))}, caller.actor)
+        # A server that no hook has told its session knows only an id of its own making.
+        session = (caller.session and caller.session.client_session) or caller.actor.session
+        self._results.append(
+            task, VOTED, body | {"flags": list(map(asdict, flags))}, caller.actor._replace(session=session)
+        )
 
     def _in_review(self, task: str) -> Task:
         found = self._tasks.get(task)

@@ -9,7 +9,7 @@ from agentbrain.store.log import TOMBSTONE, Event
 from agentbrain.tasks.folding import fold_task
 from agentbrain.tasks.records import REVIEW
 from agentbrain.tasks.review import records
-from agentbrain.tasks.review.folding import closed_reviews, fold_result
+from agentbrain.tasks.review.folding import closed_reviews, fold_result, since_last_verdict
 
 
 class ReviewView:
@@ -23,10 +23,12 @@ class ReviewView:
         self._database.run("DELETE FROM review_marks WHERE stream = ?", (stream,))
         task, result = fold_task(events), fold_result(events)
         if task and result and task.status == REVIEW:
-            excused = json.dumps([result.worker, *(vote.agent for vote in result.votes)])
+            ballots = [event for event in since_last_verdict(events) if event.type == records.VOTED]
+            sealed = [ballot.actor.session for ballot in ballots if ballot.actor.session]
+            who = result.worker, json.dumps([vote.agent for vote in result.votes]), json.dumps(sealed)
             stage = result.receipt.commands if result.receipt else "", bool(result.landing)
-            row = (stream, task.project, f"{len(closed_reviews(events))} {result.work_tree}", excused, *stage)
-            self._database.run("INSERT INTO open_reviews VALUES (?, ?, ?, ?, ?, ?)", row)
+            row = (stream, task.project, f"{len(closed_reviews(events))} {result.work_tree}", *who, *stage)
+            self._database.run("INSERT INTO open_reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         marks = [(stream, event.project, *mark, event.time) for event in events for mark in _marks(event)]
         self._database.run_many("INSERT INTO review_marks VALUES (?, ?, ?, ?, ?, ?)", marks)
 
@@ -39,4 +41,4 @@ def _marks(event: Event) -> Iterator[tuple[str, str, int]]:
         yield event.body["agent"], "imported", event.body["tenths"]
     if event.type == records.CLOSED:
         for agent, kind in event.body["marks"]:
-            yield agent, kind, reputation.TENTHS[kind] * event.body.get("moves_reputation", True)
+            yield agent, kind, reputation.TENTHS[kind]

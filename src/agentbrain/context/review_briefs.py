@@ -1,0 +1,58 @@
+"""What a reviewer is given, and what a worker is told of a review that sent its task back."""
+
+from collections.abc import Iterator
+
+from agentbrain.base.actor import Actor
+from agentbrain.base.budget import REPLY_CHARS, fit
+from agentbrain.base.marks import BRIEF_END, BRIEF_OPENING
+from agentbrain.base.wording import quote, word
+from agentbrain.context import review_replies
+from agentbrain.context.protocol import text_called
+from agentbrain.context.task_sections import Section
+from agentbrain.tasks.parts import TaskParts
+from agentbrain.tasks.records import UNFINISHED, Task
+from agentbrain.tasks.review.records import CHANGES
+from agentbrain.tasks.review.reviews import Review
+
+_BY_TOOL = 'Then call agentbrain_review(task_id="{task}", verdict="approve"), or with verdict="changes" and notes.'
+_BY_COMMAND = 'Then run `agentbrain review {task} --approve`, or with `--changes "NOTES"` instead.'
+_TAIL_LINES = 5
+
+
+def evidence(parts: TaskParts, review: Review) -> str:
+    """With as much of the diff as fits."""
+    lines = [*review_replies.open_review(review), *_advice(parts, review)]
+    diff = parts.review.reviews.diff(review.task_id).splitlines()
+    return fit(
+        [*lines, *(["The diff's lines:"] if diff else []), *(quote(line, 240, keep_spaces=True) for line in diff)]
+    )
+
+
+def reviewers_prompt(parts: TaskParts, task: str, agent: str, folder: str, has_tools: bool) -> str:
+    """As that agent may see it. The diff is left to it, since a prompt is stored and files' contents never are."""
+    with parts.workspace.acting_as(Actor("agent", name=agent)):
+        review = parts.review.reviews.get(task).open
+    lines = [line for line in review_replies.open_review(review) if not line.startswith("Diff:")] if review else []
+    how = (_BY_TOOL if has_tools else _BY_COMMAND).format(task=task)
+    diff = f'agentbrain_review(task_id="{task}")' if has_tools else f"`agentbrain review {task}`"
+    where = f"The result is in {word(folder, 1000)}, and {diff} shows its diff."
+    opening = f"{BRIEF_OPENING}{task}: you are its reviewer."
+    return "\n".join([opening, fit(lines, REPLY_CHARS), where, text_called("reviewing").format(how=how), BRIEF_END])
+
+
+def sent_back(parts: TaskParts, task: Task) -> Section:
+    """The notes are among its remaining items."""
+    last = parts.review.reviews.closed(task.id)[-1:] if task.status in UNFINISHED else []
+    if not (last and last[0].verdict == CHANGES):
+        return Section("", [])
+    flags = [f"- flagged {flag.kind}: {flag.text}" for flag in last[0].flags if flag.agent == last[0].worker]
+    ends = {
+        check.command: "\n".join(check.tail.splitlines()[-_TAIL_LINES:]) for check in last[0].checks if not check.ok
+    }
+    failed = [f"- {quote(command)} failed: {quote(end, 600, keep_spaces=True)}" for command, end in ends.items()]
+    return Section("Sent back in review", [f"- by {last[0].reviewer}", *flags, *failed])
+
+
+def _advice(parts: TaskParts, review: Review) -> Iterator[str]:
+    if parts.reader.caller().agent in review.waiting_for:
+        yield text_called("reviewing").format(how=_BY_TOOL.format(task=review.task_id))
