@@ -13,7 +13,6 @@ from transcripts import Codex, running_workers
 from agentbrain import Actor, Brain, BrainError
 from agentbrain.base.tokens import estimate_tokens
 from agentbrain.context.protocol import protocol
-from agentbrain.context.task_endings import end_chat
 from agentbrain.mcp.lifetime import instructions
 from agentbrain.tasks.task_sessions import INTERACTIVE
 
@@ -106,7 +105,7 @@ def test_a_chat_that_has_gone_on_since_its_limit_keeps_its_task(machine, shop, c
 def test_a_chat_that_leaves_at_its_limit_is_told_of_once(machine, connected, brain, codex):
     codex.hit_limit()
     [session] = brain._parts.sessions.live()
-    end_chat(brain._parts, session, "It disconnected.")
+    brain.claims._end_chat(session, "It disconnected.")
     briefing = machine.brain(connected, "s2")._briefing
 
     told = briefing.at_start()

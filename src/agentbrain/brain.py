@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from types import TracebackType
 from typing import Self
 
@@ -18,7 +19,6 @@ from agentbrain.context.promotions import Promotions
 from agentbrain.context.routing.memory_choice import MemoryChoice
 from agentbrain.context.routing.router import Router
 from agentbrain.context.task_briefs import TaskBriefs
-from agentbrain.context.task_endings import free_limited
 from agentbrain.context.task_status import TaskStatus
 from agentbrain.exchange.report import ImportReport
 from agentbrain.exchange.reverts import Reverts
@@ -40,6 +40,7 @@ from agentbrain.runner.delegation import Delegation
 from agentbrain.runner.runs import Runs
 from agentbrain.search.failures import FailureSearch
 from agentbrain.search.index import SearchIndex
+from agentbrain.sessions.latest import latest_digest
 from agentbrain.sessions.sessions import Sessions
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.commits import RunningFlag
@@ -98,8 +99,8 @@ class Brain:
         self.promotions = Promotions(workspace, reader, self.facts)
 
         workspace.log.views += [TaskView(workspace.database), RunningFlag(workspace.database)]
-        parts = TaskParts(workspace, reader, self.decisions, self.lessons, experiments)
-        parts.claims._free_limited = lambda: free_limited(parts)
+        read_digest = partial(latest_digest, workspace, reader)
+        parts = TaskParts(workspace, reader, self.decisions, self.lessons, experiments, read_digest)
         self.tasks = parts.tasks
         self.claims = parts.claims
         self.checkpoints = parts.checkpoints
@@ -108,7 +109,7 @@ class Brain:
         self.reviews = parts.review.reviews
         self.history = History(parts)
         self.status = TaskStatus(parts)
-        self.briefs = TaskBriefs(parts, self.warnings, self.router, self.sessions)
+        self.briefs = TaskBriefs(parts, self.warnings, choice)
         self.messages = parts.messages
         self.presence = Presence(parts)
         self.agents = Chooser(parts)

@@ -9,16 +9,14 @@ from agentbrain.base.wording import STORED_DATA, word
 from agentbrain.context import task_lines
 from agentbrain.context.protocol import text_called
 from agentbrain.context.review_briefs import sent_back
-from agentbrain.context.routing.router import Router
+from agentbrain.context.routing.memory_choice import MemoryChoice
 from agentbrain.context.routing.turn import read_turn
-from agentbrain.context.task_endings import free_limited
 from agentbrain.context.task_gate import holds_edits
 from agentbrain.context.task_predecessor import predecessor
 from agentbrain.context.task_sections import Section, lay_out, quote_within, single
 from agentbrain.memory.lines import full_line
 from agentbrain.memory.records import Failure
 from agentbrain.memory.warnings import Warnings
-from agentbrain.sessions.sessions import Sessions
 from agentbrain.tasks.changes import git_state
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DEVELOPER, DONE, REVIEW, Task
@@ -33,10 +31,10 @@ _GATE = "Code edits are held until you have recorded a decision on the task, so 
 
 
 class TaskBriefs:
-    def __init__(self, parts: TaskParts, warnings: Warnings, router: Router, digests: Sessions) -> None:
+    def __init__(self, parts: TaskParts, warnings: Warnings, memories: MemoryChoice) -> None:
         self._parts = parts
         self._warnings = warnings
-        self._router = router
+        self._memories = memories
 
     def brief(self, task: str = "") -> str:
         """All that the next agent needs to know of a task, by default the current one. It claims nothing."""
@@ -69,7 +67,7 @@ class TaskBriefs:
 
     def _settled(self, task: str) -> Task:
         self._parts.settle()
-        free_limited(self._parts)
+        self._parts.claims._free_limited()
         return self._parts.reader.get(task)
 
     def _for_owner(self, task: Task, room: int, *, has_tools: bool) -> str:
@@ -126,7 +124,7 @@ class TaskBriefs:
         steps = [task.objective, *filter(None, [task.next_action]), *task.remaining][:_STEPS_CHECKED]
         repeats = sorted((match for step in steps for match in self._warnings.matches(step)), key=lambda m: -m.score)
         turns = [read_turn(workspace, step, open_files=files) for step in steps]
-        routed = [each for turn in turns for each in self._router._memories.candidates(turn, _MAX_MEMORIES)]
+        routed = [each for turn in turns for each in self._memories.candidates(turn, _MAX_MEMORIES)]
         routed = sorted((each for each in routed if not each.left_out), key=lambda each: -each.score)
         found = [*(match.memory for match in repeats[: _MAX_MEMORIES // 2]), *(each.subject for each in routed)]
         fixed_or_not = (id for event in workspace.log.read(task.id) for id in event.body.get("failure_ids", ()))

@@ -4,7 +4,6 @@ from agentbrain.base.wording import STORED_DATA
 from agentbrain.clients import NAMES, client_called
 from agentbrain.context.protocol import protocol
 from agentbrain.context.task_briefs import TaskBriefs
-from agentbrain.context.task_endings import free_limited
 from agentbrain.context.task_lines import task_line
 from agentbrain.context.task_sections import quote_within
 from agentbrain.guard.review_queue import review_request
@@ -26,7 +25,7 @@ class TaskNews:
     def arrive(self, *, is_cleared: bool) -> str:
         """Note a session's start. Returns the prompt that it was launched with, if its context has that."""
         self._parts.settle()
-        free_limited(self._parts)
+        self._parts.claims._free_limited()
         own, launched = self._workspace.actor.session, self._launched()
         if launched is None:
             return ""

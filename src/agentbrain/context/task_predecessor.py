@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from agentbrain.base.wording import word
-from agentbrain.context.task_endings import digest_of
 from agentbrain.context.task_lines import failed_command
 from agentbrain.context.task_sections import Section, quote_within, single
 from agentbrain.guard.commands import unresolved_failure
@@ -29,7 +28,7 @@ def predecessor(parts: TaskParts, task: Task, width: int) -> Predecessor:
     # The user may have handed off again what nobody had taken since.
     owners = next((each for each in handoffs if each.agent.session_id), None)
     session = parts.sessions.find(owners.agent.session_id) if owners else None
-    digest = digest_of(parts, session) if session else None
+    digest = parts.transcripts.digest_of(session) if session else None
     ending = [
         *(single(f"Handed off by {word(each.agent.id)}", _reason(each, width)) for each in handoffs[:1]),
         _last_failure(parts, task, owners, digest, width),

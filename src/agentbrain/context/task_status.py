@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from agentbrain.context.task_endings import free_limited
 from agentbrain.tasks.changes import UNKNOWN, GitState, git_state
 from agentbrain.tasks.checkpoints import Checkpoint
 from agentbrain.tasks.parts import TaskParts
@@ -36,7 +35,7 @@ class TaskStatus:
         parts, reader = self._parts, self._parts.reader
         reader.checkout()
         parts.settle()
-        free_limited(parts)
+        parts.claims._free_limited()
         found = reader.get(task) if task.strip() else reader.current()
         folder = reader.folder_of(found) if found else None
         git = git_state(found, folder) if found and folder else UNKNOWN

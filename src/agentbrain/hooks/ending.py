@@ -17,8 +17,7 @@ def end_session(home: str, call: HookCall) -> None:
 def _hand_off(call: HookCall, id: str, folder: str) -> None:
     # Slow to import, and most sessions own nothing.
     from agentbrain.brain import Brain
-    from agentbrain.context.task_endings import end_chat
 
     with Brain(folder, actor=call.actor) as brain:
         session = brain._parts.sessions.get(id)
-        end_chat(brain._parts, session, f"{session.agent_id}'s session ended.")
+        brain.claims._end_chat(session, f"{session.agent_id}'s session ended.")

@@ -13,7 +13,6 @@ from agentbrain.base.fault_log import record_fault
 from agentbrain.base.home import default_home, store_path
 from agentbrain.brain import Brain
 from agentbrain.context.protocol import protocol
-from agentbrain.context.task_endings import end_chat
 from agentbrain.context.task_news import TaskNews
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
@@ -33,7 +32,7 @@ def hand_off_held(brain: Brain) -> None:
     parts = brain._parts
     try:
         for session in filter(None, map(parts.sessions.find, list(parts.sessions.held))):
-            end_chat(parts, session, f"{session.agent_id} disconnected.")
+            parts.claims._end_chat(session, f"{session.agent_id} disconnected.")
     except (BrainError, OSError) as error:
         with suppress(OSError):
             record_fault(default_home(), "handing off", str(error))

@@ -9,7 +9,6 @@ from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.files import write_atomically
 from agentbrain.clients import agent_id
 from agentbrain.context.task_briefs import TaskBriefs
-from agentbrain.context.task_endings import free_limited
 from agentbrain.runner.choosing import Chooser
 from agentbrain.runner.halting import POLL_SECONDS, STOPPED_BY_REQUEST, Halt
 from agentbrain.runner.launch import RunOptions
@@ -118,7 +117,7 @@ class Runs:
     def _free_task(self, task: str) -> Task:
         claims = self._parts.claims
         claims.settle()
-        free_limited(self._parts)
+        claims._free_limited()
         found = self._parts.reader.get(task)
         if found.status == DONE:
             raise BrainError(f"{found.id} is done. Create another task, or reopen it with `agentbrain task update`.")

@@ -1,7 +1,6 @@
 """One owner for each task: taking it, and handing it off, whether or not the owner is there to do so."""
 
 import os
-from collections.abc import Callable, Sequence
 
 from agentbrain.base import git
 from agentbrain.base.actor import Actor
@@ -20,13 +19,18 @@ from agentbrain.tasks.stalls import Stalls
 from agentbrain.tasks.task_sessions import (
     CHAT,
     CRASHED,
+    DISCONNECTED,
     HANDED_OVER,
+    HEADLESS,
     LAUNCHED,
+    PRINT,
     TAKEN_OVER,
+    USAGE_LIMIT,
     Session,
     TaskSessions,
     new_session_id,
 )
+from agentbrain.tasks.transcripts import Transcripts
 
 
 class TaskTaken(BrainError):
@@ -41,16 +45,16 @@ class Claims:
         sessions: TaskSessions,
         checkpoints: Checkpoints,
         stalls: Stalls,
+        transcripts: Transcripts,
     ) -> None:
         self._workspace = workspace
         self._tasks = tasks
         self._sessions = sessions
         self._checkpoints = checkpoints
         self._stalls = stalls
+        self._transcripts = transcripts
         self._outlives_claims = False
         """Set by a server, whose end is the end of the chat that it serves."""
-        self._free_limited: Callable[[], None] = lambda: None
-        """Hands off for chats at their usage limit. Set from above, where transcripts can be read."""
 
     def claim(self, task: str = "", *, agent: str = "", session: str = "") -> Session:
         """Make the calling agent a task's owner. Of those who try at once, one wins and the others are refused."""
@@ -77,6 +81,19 @@ class Claims:
             if self._sessions.has_died(session):
                 self._end(session, CRASHED, f"{session.agent_id}'s process was killed before it could hand off.")
 
+    def _free_limited(self) -> None:
+        """A chat at its usage limit stays open, and must not keep its task from the next agent."""
+        for session in self._sessions.live() if self._workspace.checkout else ():
+            # A run whose output is read is ended by its reader, and the caller is plainly not at its limit.
+            is_watched = session.mode in (PRINT, HEADLESS) or session.client_session == self._workspace.actor.session
+            if not is_watched and (limit := self._transcripts.limit_of(session)):
+                self._end(session, USAGE_LIMIT, limit)
+
+    def _end_chat(self, session: Session, reason: str) -> None:
+        """`reason` stands unless the transcript ends in a usage limit."""
+        limit = self._transcripts.limit_of(session)
+        self._end(session, USAGE_LIMIT if limit else DISCONNECTED, limit or reason)
+
     def _begin(self, task: Task, agent: str, mode: str) -> Session:
         """A new session, for an agent about to be launched. If we wait for that agent, it dies with us."""
         name = agent_id(agent)
@@ -89,7 +106,7 @@ class Claims:
     ) -> list[Checkpoint]:
         """Hand off whatever a session still owns. Ending it twice changes nothing."""
         actor = Actor("agent", session.agent_id, session.client_session, name=session.agent_id)
-        owned = self._tasks.select("owner = :id AND owner != ''", id=session.session_id)
+        owned = self._tasks.owned_by(session.session_id)
         written = [self._release(task, actor, ending, reason, last_words, resets) for task in owned]
         self._sessions.close(session, ending, reason, resets)
         self._sessions.let_go(session.session_id)
@@ -153,12 +170,9 @@ class Claims:
     def _close_if_idle(self, id: str, ending: str, reason: str, resets: int = 0) -> None:
         """A session that was launched goes on until its process ends. Any other is over once it owns nothing."""
         session = self._sessions.find(id)
-        if session and session.mode not in LAUNCHED and not self._owned_by(id):
+        if session and session.mode not in LAUNCHED and not self._tasks.owned_by(id):
             self._sessions.close(session, ending, reason, resets)
             self._sessions.let_go(id)
-
-    def _owned_by(self, id: str) -> Sequence[str]:
-        return self._tasks.ids("owner = :id AND owner != ''", id=id)
 
     def _has_lapsed(self, task: Task) -> bool:
         """With no process to watch, a long silence is all that shows an owner to be gone."""

@@ -14,13 +14,20 @@ from agentbrain.tasks.review.parts import ReviewParts
 from agentbrain.tasks.stalls import Stalls
 from agentbrain.tasks.task_sessions import TaskSessions
 from agentbrain.tasks.tasks import Tasks
+from agentbrain.tasks.transcripts import ReadDigest, Transcripts
 from agentbrain.tasks.updates import Updates
 from agentbrain.tasks.worktrees import Worktrees
 
 
 class TaskParts:
     def __init__(
-        self, workspace: Workspace, memories: Reader, decisions: Decisions, lessons: Lessons, experiments: Experiments
+        self,
+        workspace: Workspace,
+        memories: Reader,
+        decisions: Decisions,
+        lessons: Lessons,
+        experiments: Experiments,
+        read_digest: ReadDigest,
     ) -> None:
         self.workspace = workspace
         self.memories = memories
@@ -28,7 +35,8 @@ class TaskParts:
         self.reader = TaskReader(workspace, memories, self.sessions)
         self.checkpoints = Checkpoints(workspace, self.reader, memories, self.sessions)
         self.stalls = Stalls(workspace, self.reader, self.checkpoints, self.sessions)
-        self.claims = Claims(workspace, self.reader, self.sessions, self.checkpoints, self.stalls)
+        self.transcripts = Transcripts(self.reader, read_digest)
+        self.claims = Claims(workspace, self.reader, self.sessions, self.checkpoints, self.stalls, self.transcripts)
         self.worktrees = Worktrees(workspace, self.reader, self.sessions)
         self.merges = Merges(workspace, self.reader, self.worktrees)
         self.messages = Messages(self)

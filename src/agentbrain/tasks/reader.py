@@ -23,6 +23,7 @@ from agentbrain.tasks.records import Task
 from agentbrain.tasks.task_sessions import TaskSessions
 
 _SHORTEST_PREFIX = 4
+_OWNED = "owner = :owner AND owner != ''"
 
 
 class TaskReader:
@@ -60,7 +61,7 @@ class TaskReader:
         if self._workspace.checkout is None:
             return None
         session = (caller or self.caller()).session
-        owned = self.ids("owner = :owner AND owner != ''", owner=session.session_id) if session else []
+        owned = self.ids(_OWNED, owner=session.session_id) if session else []
         sql = "SELECT task FROM current_tasks WHERE folder = ?"
         chosen = self._workspace.database.column(sql, (self._workspace.checkout.root,))
         ids = [self.worktrees_task(), *owned, os.environ.get(TASK_VARIABLE, ""), *chosen]
@@ -74,6 +75,9 @@ class TaskReader:
 
     def select(self, where: str, limit: int = -1, **values: Any) -> list[Task]:
         return [task for id in self.ids(where, limit, **values) if (task := self.load(id))]
+
+    def owned_by(self, session: str) -> list[Task]:
+        return self.select(_OWNED, owner=session)
 
     def with_status(self, statuses: Sequence[str], limit: int = -1) -> list[Task]:
         return self.select("status IN (SELECT value FROM json_each(:among))", limit, among=json.dumps(statuses))
