@@ -1,6 +1,7 @@
 """A worktree for each task, and merging it back."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -145,3 +146,68 @@ def test_a_repository_with_no_commit_gets_no_task_that_wants_a_worktree(machine)
         brain.tasks.create("Add login", worktree=True)
 
     assert brain.tasks.list() == []
+
+
+def test_the_conflict_of_a_stash_is_not_merged(shop, brain):
+    task, folder = started(brain, app="x = 2\n")
+    git(folder, "stash")
+    commit(folder, "Change x", {"app.py": "x = 3\n"})
+    subprocess.run(["git", "stash", "pop"], cwd=folder, capture_output=True)
+
+    with pytest.raises(BrainError, match=r"has conflicts in app\.py"):
+        brain.tasks.merge(task.id)
+
+    write(folder / "app.py", "x = 4\n")
+    git(folder, "add", "app.py")
+    brain.tasks.merge(task.id)
+    assert (shop / "app.py").read_text() == "x = 4\n"
+
+
+def test_a_repository_made_inside_a_worktree_is_not_merged_as_an_empty_link(shop, brain):
+    task, folder = started(brain)
+    git(folder, "init", "-q", "site")
+    commit(folder / "site", "Scaffold", {"index.html": "hello\n"})
+
+    with pytest.raises(BrainError, match=r"leave out the files of site/.*Delete its \.git"):
+        brain.tasks.merge(task.id)
+
+    shutil.rmtree(folder / "site/.git")
+    assert brain.tasks.merge(task.id).files == ["site/index.html"]
+
+
+def test_work_in_a_submodule_must_be_pushed_and_then_the_worktree_goes(machine, shop, brain):
+    submodule = ("-c", "protocol.file.allow=always", "submodule")
+    git(shop, *submodule, "add", machine.repo("lib"), "lib")
+    git(shop, "commit", "-qm", "Add lib")
+    task, folder = started(brain)
+    git(folder, *submodule, "update", "--init")
+    write(folder / "lib/app.py", "x = 2\n")
+
+    with pytest.raises(BrainError, match="work in the submodule lib"):
+        brain.tasks.merge(task.id)
+    commit(folder / "lib", "Change x", {})
+    commit(folder, "Use it", {})
+    for losing in (brain.tasks.merge, brain.worktrees.remove):
+        with pytest.raises(BrainError, match="work in the submodule lib"):
+            losing(task.id)
+
+    git(folder / "lib", "push", "origin", "HEAD:refs/heads/change")
+    assert brain.tasks.merge(task.id).files == ["lib"] and not folder.exists()
+
+
+def test_worktrees_survive_a_move_of_the_project(machine, shop, brain):
+    task, _ = started(brain, login="login = 1\n")
+    moved = shop.rename(machine.home / "store")
+
+    assert machine.json(moved, "worktree", "merge", task.id)["files"] == ["login.py"]
+
+
+def test_a_worktree_that_comes_back_still_merges_into_the_branch_that_it_began_from(shop, brain):
+    task, folder = started(brain)
+    commit(folder, "Add a form", {"form.py": "form = 1\n"})
+    brain.worktrees.remove(task.id)
+    git(shop, "switch", "-qc", "other")
+
+    brain.worktrees.add(task.id)
+
+    assert brain.tasks.merge(task.id).task.merged.into == "main"

@@ -1,8 +1,9 @@
 """From a stream's events to its task. Pure, so every replica agrees on it, and on who owns it."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from agentbrain.base import clock
 from agentbrain.base.checkout import STATE_FOLDER
@@ -79,11 +80,11 @@ def _released(task: Task, event: Event) -> Task:
 
 
 def _worktree(task: Task, event: Event) -> Task:
-    body = event.body
-    if not body.get("branch"):
-        return replace(task, worktree=None)
-    worktree = Worktree(os.path.join(WORKTREES, task.id), body["branch"], body["base"], body.get("base_branch", ""))
-    return replace(task, worktree=worktree)
+    return replace(task, worktree=worktree_from(task.id, event.body) if event.body.get("branch") else None)
+
+
+def worktree_from(task: str, body: Mapping[str, Any]) -> Worktree:
+    return Worktree(os.path.join(WORKTREES, task), body["branch"], body["base"], body.get("base_branch", ""))
 
 
 def _merged(task: Task, event: Event) -> Task:

@@ -14,6 +14,7 @@ from agentbrain.base.errors import BrainError
 from agentbrain.base.wording import listed, word
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.entries import MERGED
+from agentbrain.tasks.inner_repositories import unpushed_submodules, untracked_repositories
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import Task, Worktree
 from agentbrain.tasks.worktrees import Worktrees
@@ -52,7 +53,7 @@ class Merges:
         if task.is_owned:
             self._worktrees._check_unused(task, "End that session first")
         with self.one_at_a_time():
-            self._check_is_there(worktree)
+            _check_can_be_committed(task.id, worktree)
             landing = self.prepare(task, git_writes.working_tree(worktree.path))
             self.land(task, landing)
             self.record(task, landing, self._tasks.caller().actor)
@@ -69,21 +70,13 @@ class Merges:
             raise CannotMerge(f"{task.id} is merged already, as {task.merged.commit[:10]}.")
         raise CannotMerge(f"{task.id} has no worktree. If it had one, `agentbrain worktree add {task.id}` restores it.")
 
-    def _check_is_there(self, worktree: Worktree) -> None:
-        if not os.path.exists(os.path.join(worktree.path, ".git")):
-            raise CannotMerge(f"{worktree.path} is gone. `agentbrain worktree add` restores it from its branch.")
-
     def prepare(self, task: Task, tree: str) -> Landing:
         """Commit a tree on the task's branch, and make the merge, which nothing points to yet."""
         worktree, into = self.worktree_of(task), self._worktrees._target(task)
         folder, subject = worktree.path, clip(" ".join(task.objective.split()), _SUBJECT_CHARS, "…")
-        self._check_is_there(worktree)
+        _check_can_be_committed(task.id, worktree)
         if not into:
             raise CannotMerge("The main checkout is on no branch. Switch to the one to merge into.")
-        if git_writes.is_mid_operation(folder):
-            raise CannotMerge(f"A merge or a rebase is unfinished in {folder}. Finish or abort it, then try again.")
-        if git.branch(folder) != worktree.branch:
-            raise CannotMerge(f"{folder} is no longer on {worktree.branch}. Bring its work to that branch first.")
         work = git_writes.snapshot(folder, worktree.branch, tree, f"{subject}\n\nAgent-Brain-Task: {task.id}")
         onto = git.tip(folder, into)
         if git.is_ancestor(folder, work, onto):
@@ -131,3 +124,28 @@ class Merges:
 
     def _files(self, landing: Landing) -> list[str]:
         return git.files_between(self._tasks.checkout().main, landing.onto, landing.commit)
+
+
+def _check_can_be_committed(task: str, worktree: Worktree) -> None:
+    """A snapshot must hold all of the work, and nothing that is half done."""
+    folder = worktree.path
+    if not os.path.exists(os.path.join(folder, ".git")):
+        raise CannotMerge(f"{folder} is gone. `agentbrain worktree add {task}` restores it from its branch.")
+    if git_writes.is_mid_operation(folder):
+        raise CannotMerge(f"A merge or a rebase is unfinished in {folder}. Finish or abort it, then try again.")
+    if git.branch(folder) != worktree.branch:
+        raise CannotMerge(f"{folder} is no longer on {worktree.branch}. Bring its work to that branch first.")
+    # A stash or a squash leaves its conflicts with no operation under way.
+    entries = filter(None, git.run_git(folder, "ls-files", "--unmerged", "-z").split("\0"))
+    if conflicts := sorted({entry.partition("\t")[2] for entry in entries}):
+        raise CannotMerge(f"{folder} has conflicts in {listed(conflicts)}. Resolve and `git add` them, then try again.")
+    if inner := untracked_repositories(folder):
+        raise CannotMerge(
+            f"A merge would leave out the files of {listed(inner)} in {folder}, which git takes for a repository of "
+            "its own. Delete its .git, ignore it or make it a submodule, then try again."
+        )
+    if inner := list(unpushed_submodules(folder, worktree.base)):
+        raise CannotMerge(
+            f"A merge would leave out the work in the submodule {listed(inner)} of {folder}. "
+            "Commit and push it there, then try again."
+        )

@@ -54,6 +54,7 @@ class TaskParts:
         )
 
     def settle(self) -> None:
-        """Pick up after processes that died. Every command, tool call and new session begins with this."""
+        """Pick up after processes that died, or a move. Every command, tool call and new session begins with this."""
+        self.worktrees._repair()
         self.claims.settle()
         self.review.judging.settle()

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from agentbrain.base import git, git_writes
 from agentbrain.base.errors import BrainError
@@ -14,7 +15,8 @@ from agentbrain.base.wording import count, listed, word
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.changes import git_state
 from agentbrain.tasks.entries import WORKTREE
-from agentbrain.tasks.folding import WORKTREES
+from agentbrain.tasks.folding import WORKTREES, worktree_from
+from agentbrain.tasks.inner_repositories import submodules, unpushed_submodules
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import DONE, Task, Worktree
 from agentbrain.tasks.task_sessions import LAUNCHED, TaskSessions
@@ -64,7 +66,8 @@ class Worktrees:
                 self._mention_work_left_behind(found)
             ignore_state(checkout)
             start, path = git.head(checkout.main), os.path.join(checkout.main, WORKTREES, found.id)
-            had = found.worktree or Worktree(path, branch_of(found.id), start, git.branch(checkout.main))
+            new = Worktree(path, branch_of(found.id), start, git.branch(checkout.main))
+            had = found.worktree or self._removed(found) or new
             if not os.path.exists(os.path.join(path, ".git")):
                 git_writes.add_worktree(checkout.main, path, had.branch, start)
                 share_hook(checkout, path)
@@ -99,6 +102,25 @@ class Worktrees:
                 git_writes.delete_branch(main, branch)
         return pruned
 
+    def _repair(self) -> None:
+        """A worktree names its repository by an absolute path, and so loses it when the project's folder is moved."""
+        if (checkout := self._workspace.checkout) is None:
+            return
+        for link in Path(checkout.main, WORKTREES).glob("*/.git"):
+            with suppress(OSError, git.GitError):
+                named = link.parent / os.fsdecode(link.read_bytes()).strip().removeprefix("gitdir: ")
+                if not named.exists() and Path(checkout.common_dir, "worktrees", named.name).exists():
+                    git.run_git(checkout.main, "worktree", "repair", str(link.parent))
+
+    def _removed(self, task: Task) -> Worktree | None:
+        """The worktree that it had, if the branch of that still holds work to merge."""
+        events = [event for event in self._workspace.log.read(task.id) if event.type == WORKTREE]
+        latest = next((event.body for event in reversed(events) if event.body.get("branch")), None)
+        if task.worktree or latest is None:
+            return None
+        had = worktree_from(task.id, latest)
+        return had if self._unmerged(replace(task, worktree=had), had.branch) else None
+
     def _target(self, task: Task) -> str:
         """The branch that its work goes into: the one it began from, or if that is gone, the main checkout's."""
         main = self._tasks.checkout().main
@@ -132,6 +154,8 @@ class Worktrees:
         state = self._state(task, task.worktree)
         if not force:
             self._check_nothing_is_lost(task, state)
+        # Git removes no worktree that has submodules unless it is forced, however clean they are.
+        force = force or (state.exists and bool(submodules(state.path)))
         git_writes.remove_worktree(self._tasks.checkout().main, state.path, force=force)
         self._leave(state.path)
         self._record(task, {"branch": None})
@@ -153,6 +177,12 @@ class Worktrees:
             raise BrainError(f"{task.id} has uncommitted work in {listed(state.uncommitted_files)}. {forcing} it.")
         if state.exists and git.count_commits(state.path, "HEAD", "--not", "--branches"):
             raise BrainError(f"{task.id} has commits that are on no branch. Put them on one, or {forcing} them.")
+        if (
+            state.exists
+            and task.worktree
+            and (inner := [*unpushed_submodules(state.path, task.worktree.base, "--all")])
+        ):
+            raise BrainError(f"{task.id} has work in the submodule {listed(inner)}. Push it, or {forcing} it.")
 
     def _state(self, task: Task, worktree: Worktree) -> WorktreeState:
         exists = os.path.exists(os.path.join(worktree.path, ".git"))
