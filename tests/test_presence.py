@@ -108,7 +108,7 @@ def test_a_stall_is_a_pending_decision_of_a_silent_agent_that_is_not_blocked(mac
     agent.claims.claim(task.id)
     assert list(office_replies.stalls(brain.presence.detect_stalls())) == ["No stalls."]
     wait(11)
-    agent.presence.heartbeat("cy", "working")
+    machine.brain(shop, "s2").presence.heartbeat("cy", "working")
 
     report = brain.presence.detect_stalls()
 

@@ -3,15 +3,18 @@
 import json
 import os
 import re
+import shutil
+from pathlib import Path
 
 import pytest
-from support import reject, write
+from support import commit, git, reject, write
 
 from agentbrain import BrainError
 from agentbrain.base import clock
 from agentbrain.base.budget import REPLY_CHARS
-from agentbrain.context.task_lines import status_text
+from agentbrain.context.task_lines import checkpointed, status_text
 from agentbrain.context.task_setup import initialize
+from agentbrain.mcp.after_tool import after_tool
 from agentbrain.sessions.own_words import spoken
 from agentbrain.tasks.task_sessions import INTERACTIVE
 
@@ -171,3 +174,86 @@ def test_status_names_the_other_tasks_under_way_and_no_finished_one(brain):
     brain.tasks.create("Add search")
 
     assert [task.id for task in brain.status.get().others] == [ids["running"], ids["review"]]
+
+
+def test_a_brief_sends_nobody_to_a_folder_that_lacks_the_work(shop, brain):
+    task = brain.tasks.create(OAUTH, worktree=True)
+    commit(Path(task.worktree.path), "Add a form", {"form.py": ""})
+    restore = f"First run `agentbrain worktree add {task.id}`"
+    assert restore not in brain.briefs.brief()
+
+    shutil.rmtree(task.worktree.path)
+    assert restore in brain.briefs.brief() and restore in status_text(brain.status.get())
+    brain.worktrees.remove()
+    assert restore in brain.briefs.brief()
+
+    brain.tasks.create("Add logout")
+    git(shop, "switch", "-qc", "logout")
+    commit(shop, "Add logout", {"logout.py": ""})
+    brain.claims.handoff()
+    git(shop, "switch", "-q", "main")
+    assert "was on the branch logout" in brain.briefs.brief()
+    git(shop, "merge", "logout")
+    assert "elsewhere" not in brain.briefs.brief()
+
+
+def test_a_finished_task_says_whether_it_is_merged_and_takes_no_later_change_for_its_own(shop, brain):
+    write(Path(brain.tasks.create(OAUTH, worktree=True).worktree.path, "auth.py"), "")
+    brain.tasks.update(status="done")
+    assert "Not merged yet" in status_text(brain.status.get())
+
+    brain.tasks.merge()
+    commit(shop, "Go on", {"other.py": ""})
+
+    assert "Merged: " in (said := status_text(brain.status.get())) and "other.py" not in said
+
+
+def test_work_from_before_the_first_commit_stays_in_the_brief(machine):
+    git(machine.home, "init", "-q", "new")
+    brain = machine.brain(machine.home / "new")
+    brain.claims.claim(brain.tasks.create(OAUTH).id, agent="codex")
+
+    commit(machine.home / "new", "Start", {"auth.py": ""})
+
+    assert brain.claims.handoff().git.changed_files == ["auth.py"]
+
+
+def test_a_crowded_folder_hides_no_other_changed_file_and_raises_no_warning(shop, brain):
+    commit(shop, "Vendor", {f"lib/vendor/{number % 60}/{number}.js": "" for number in range(600)})
+    brain.tasks.create(OAUTH)
+    shutil.rmtree(shop / "lib/vendor")
+    write(shop / "lib/zone.py", "")
+
+    assert "500 changed files or more" in checkpointed(brain.claims.handoff())
+    assert "Changed files: lib/vendor/ (600 files), lib/zone.py\n" in brain.briefs.brief()
+    assert brain.status.get().warnings == []
+
+
+def test_a_brief_keeps_the_agents_reason_for_stopping_and_no_dropped_next_action(brain):
+    brain.tasks.create(OAUTH)
+    brain.tasks.update(todo=["Add SAML", "Add tests"], next="Add SAML", agent="codex")
+    brain.tasks.update(drop=["1"], agent="codex")
+    brain.claims.handoff(reason="Usage limit")
+    brain.claims.handoff(reason="Over to Cursor")
+
+    brief = brain.briefs.brief()
+
+    assert "Usage limit" in brief and "Over to Cursor" in brief and "SAML" not in brief
+    brain.tasks.update(status="done", agent="cursor")
+    assert "Usage limit" not in brain.briefs.brief()
+
+
+def test_tool_calls_are_signs_of_life_and_a_brief_offers_only_a_task_that_can_be_taken(
+    machine, shop, brain, monkeypatch
+):
+    owner, other = machine.brain(shop, "s1"), machine.brain(shop, "s2")
+    owner.claims._outlives_claims = True
+    owner.claims.claim(brain.tasks.create(OAUTH).id)
+    moment = clock.now() + 20 * clock.MINUTE
+    monkeypatch.setattr(clock, "now", lambda: moment)
+
+    brief = other.briefs.brief()
+    assert "no activity" in brief and "Another session owns it" in brief
+
+    after_tool(owner, "get_san", {})
+    assert brain.status.get().warnings == []

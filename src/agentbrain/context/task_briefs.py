@@ -17,7 +17,7 @@ from agentbrain.context.task_sections import Section, lay_out, quote_within, sin
 from agentbrain.memory.lines import full_line
 from agentbrain.memory.records import Failure
 from agentbrain.memory.warnings import Warnings
-from agentbrain.tasks.changes import git_state
+from agentbrain.tasks.changes import GitState, branch_left, git_state
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DEVELOPER, DONE, REVIEW, Task
 from agentbrain.tasks.task_sessions import CHAT
@@ -82,8 +82,7 @@ class TaskBriefs:
             return "It waits in review: agentbrain_review shows where that stands. Any edit voids its checks and votes."
         if task.status == DONE:
             return 'It is finished. Only if asked to reopen it, call agentbrain_update(status="running") for it.'
-        stalls = self._parts.stalls
-        if task.agent and task.is_owned and not self._is_callers(task) and not stalls.is_silent(task):
+        if task.is_owned and not self._is_callers(task) and not self._parts.claims._has_lapsed(task):
             return f"Another session owns it. To take over, have the user run `agentbrain handoff {task.id}`."
         return ""
 
@@ -103,7 +102,9 @@ class TaskBriefs:
         memories = self._relevant(task, git.changed_files) if with_memories else []
         sections = [
             single("Goal", quote_within(task.objective, room // 3, keep_spaces=True)),
-            single("Work in", word(folder, 1000) + (f" on branch {word(git.branch)}" if git.branch else "")),
+            single("Work in", task_lines.place(task, folder, git)),
+            single("Its work is elsewhere", self._elsewhere(task, folder, git)),
+            task_lines.merge_state(task),
             task_lines.remaining_items(task, width),
             task_lines.changed_files(git.changed_files, width),
             sent_back(parts, task),
@@ -117,6 +118,17 @@ class TaskBriefs:
         opening = f"{BRIEF_OPENING}{task.id} ({task_lines.standing(task)}) {STORED_DATA}."
         body = lay_out(sections, room - len(opening) - len(advice) - len(BRIEF_END))
         return "\n".join([opening, body, advice, BRIEF_END])
+
+    def _elsewhere(self, task: Task, folder: str, git: GitState) -> str:
+        """If the folder to work in may lack what has been done."""
+        if task.worktree or task.status == DONE:
+            return ""
+        if had := self._parts.worktrees._removed(task):
+            return f"on the branch {word(had.branch)}. First run `agentbrain worktree add {task.id}`, and work there."
+        for last in self._parts.checkpoints.list(task.id, limit=1):
+            if branch := branch_left(folder, last.git, git):
+                return f"its last checkpoint was on the branch {word(branch)}, whose commits are not here."
+        return ""
 
     def _relevant(self, task: Task, files: list[str]) -> list[Failure]:
         """What its goal or next steps would repeat, and then what the router finds for it. Never its own."""

@@ -1,16 +1,21 @@
 """Tasks in words, as briefs, tools and commands show them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from agentbrain.base.budget import REPLY_CHARS
+from agentbrain.base.intake import MAX_TASK_ITEMS
 from agentbrain.base.wording import count, quote, word
 from agentbrain.context.task_sections import Section, lay_out, quote_within, single
 from agentbrain.context.task_status import Status
+from agentbrain.tasks.changes import GitState
 from agentbrain.tasks.checkpoints import Checkpoint
-from agentbrain.tasks.records import Task
+from agentbrain.tasks.records import DONE, Task
 
 _WIDTH = 400
+_LONG_LIST = 100
+_CROWD = 50
 
 
 def standing(task: Task) -> str:
@@ -52,7 +57,25 @@ def settled_items(task: Task, width: int) -> list[Section]:
 
 
 def changed_files(files: Sequence[str], width: int) -> Section:
-    return Section("Changed files", [word(file, width) for file in files], share=4, separator=", ")
+    entries = [
+        word(path, width) + (f" ({count(number, 'file')})" if number > 1 else "")
+        for path, number in sorted(_crowds_folded(files).items())
+    ]
+    return Section("Changed files", entries, share=4, separator=", ")
+
+
+def place(task: Task, folder: str, git: GitState) -> str:
+    """Where its work is."""
+    if task.worktree and task.worktree.path != folder:
+        return f"{word(task.worktree.path, 1000)}, which is gone. First run `agentbrain worktree add {task.id}`."
+    return word(folder, 1000) + (f" on branch {word(git.branch)}" if git.branch else "")
+
+
+def merge_state(task: Task) -> Section:
+    if task.status == DONE and task.merged:
+        return single("Merged", f"{word(task.merged.branch)} as {word(task.merged.commit[:10])}")
+    is_due = task.status == DONE and task.worktree
+    return single("Not merged yet", f"`agentbrain worktree merge {task.id}` does that." if is_due else "")
 
 
 def created(task: Task) -> str:
@@ -70,7 +93,8 @@ def updated(task: Task) -> str:
 
 
 def checkpointed(checkpoint: Checkpoint) -> str:
-    files = count(len(checkpoint.git.changed_files), "changed file")
+    number = len(checkpoint.git.changed_files)
+    files = count(number, "changed file") + " or more" * (number == MAX_TASK_ITEMS)
     holds = f"{checkpoint.checkpoint_id} ({files}, {count(len(checkpoint.progress.remaining), 'remaining item')})"
     if checkpoint.stop_reason:
         return f"Handed off {checkpoint.task_id} at checkpoint {holds}: {quote(checkpoint.stop_reason)}"
@@ -85,11 +109,11 @@ def status_text(status: Status) -> str:
     if task is None:
         opening = "No current task. Start one with `agentbrain task create OBJECTIVE`, or choose one with `task use`."
         return f"{opening}\n{lay_out(rest, REPLY_CHARS)}".strip()
-    branch = f" on {word(status.git.branch)}" if status.git.branch else ""
     sections = [
         single("Task", f"{task.id} ({standing(task)})"),
         single("Goal", quote_within(task.objective, 1000)),
-        single("Folder", word(status.folder or "", 1000) + branch),
+        single("Folder", place(task, status.folder or "", status.git)),
+        merge_state(task),
         remaining_items(task, _WIDTH),
         *open_items(task, _WIDTH),
         *settled_items(task, _WIDTH),
@@ -112,6 +136,20 @@ def _checkpoint_sections(checkpoint: Checkpoint) -> Iterator[Section]:
     yield single("Note", quote(checkpoint.note) if checkpoint.note else "")
     if failure := checkpoint.last_failure:
         yield failed_command(failure.command, failure.error, _WIDTH)
+
+
+def _crowds_folded(files: Sequence[str]) -> dict[str, int]:
+    """Each path with its number of files. Of a long list, a crowded folder is one entry, and so hides no other."""
+    entries = dict.fromkeys(files, 1)
+    for depth in range(max(file.count("/") for file in files), 0, -1) if len(files) > _LONG_LIST else ():
+        folders = defaultdict(list)
+        for path in entries:
+            if len(names := path.split("/")) > depth:
+                folders["/".join(names[:depth]) + "/"].append(path)
+        for folder, paths in folders.items():
+            if len(paths) > _CROWD:
+                entries[folder] = sum(map(entries.pop, paths))
+    return entries
 
 
 def _numbered(texts: Sequence[str], width: int, ids: Sequence[str] = ()) -> list[str]:

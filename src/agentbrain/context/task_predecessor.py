@@ -10,7 +10,7 @@ from agentbrain.memory.digest_lines import ENDINGS
 from agentbrain.memory.records import Digest
 from agentbrain.tasks.checkpoints import Checkpoint
 from agentbrain.tasks.parts import TaskParts
-from agentbrain.tasks.records import Task
+from agentbrain.tasks.records import DONE, REVIEW, Task
 
 _CHECKPOINTS_READ = 20
 
@@ -29,8 +29,12 @@ def predecessor(parts: TaskParts, task: Task, width: int) -> Predecessor:
     owners = next((each for each in handoffs if each.agent.session_id), None)
     session = parts.sessions.find(owners.agent.session_id) if owners else None
     digest = parts.transcripts.digest_of(session) if session else None
+    # Why an earlier session stopped says nothing of a result that was handed in since.
+    told = (
+        {} if task.status in (REVIEW, DONE) else {each.checkpoint_id: each for each in (*handoffs[:1], owners) if each}
+    )
     ending = [
-        *(single(f"Handed off by {word(each.agent.id)}", _reason(each, width)) for each in handoffs[:1]),
+        *(single(f"Handed off by {word(each.agent.id)}", _reason(each, width)) for each in told.values()),
         _last_failure(parts, task, owners, digest, width),
     ]
     note = next((each for each in checkpoints if each.note), None)

@@ -34,7 +34,7 @@ def _opened(event: Event) -> Task:
         project=event.project,
         objective=str(body["content"]),
         remaining=body.get("acceptance") or [],
-        base=body.get("head") or None,
+        base=body.get("head"),
         parent=body.get("parent"),
         hypothesis=body.get("hypothesis"),
         requested_by=event.actor.name,
@@ -48,15 +48,15 @@ def _opened(event: Event) -> Task:
 def _updated(task: Task, event: Event) -> Task:
     body = event.body
     done, todo = body.get("done", []), body.get("todo", [])
-    next_action = body.get("next", task.next_action)
+    next_action, gone = body.get("next", task.next_action), [*done, *body.get("drop", [])]
     task = replace(
         task,
         completed=_changed(task.completed, gone=todo, new=done),
-        remaining=_changed(task.remaining, gone=[*done, *body.get("drop", [])], new=[i for i in todo if i not in done]),
+        remaining=_changed(task.remaining, gone=gone, new=[i for i in todo if i not in done]),
         blockers=_changed(task.blockers, gone=body.get("unblock", []), new=body.get("blockers", [])),
         decision_ids=_changed(task.decision_ids, gone=(), new=body.get("decision_ids", [])),
         failure_ids=_changed(task.failure_ids, gone=body.get("fixed", []), new=body.get("failure_ids", [])),
-        next_action=None if next_action in done else next_action,
+        next_action=None if next_action in gone else next_action,
         worker=body.get("worker", task.worker),
         progress_at=clock.iso(event.time),
     )

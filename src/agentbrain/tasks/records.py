@@ -62,7 +62,7 @@ class Task:
     worker: str | None = None
     """Whom it was delegated to, or `any`."""
     base: str | None = None
-    """The commit at which work on it began."""
+    """The commit at which work on it began. Empty, if that was before the first commit."""
     worktree: Worktree | None = None
     merged: Merged | None = None
     parent: str | None = None

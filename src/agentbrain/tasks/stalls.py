@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from agentbrain.base import clock
+from agentbrain.base.intake import MAX_TASK_ITEMS
 from agentbrain.base.wording import count, word
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.changes import GitState, git_state
@@ -70,15 +71,18 @@ class Stalls:
         files, then = (git or git_state(task, folder)).changed_files, handoffs[0]
         gone = [file for file in files if not os.path.lexists(os.path.join(folder, file))]
         is_newer = max(_change_times(folder, files), default=0) > clock.from_iso(then.timestamp)
-        if is_newer or not set(gone) <= set(then.git.changed_files):
+        is_listed_whole = len(then.git.changed_files) < MAX_TASK_ITEMS
+        if is_newer or (is_listed_whole and not set(gone) <= set(then.git.changed_files)):
             return Stall(task.id, UNCLAIMED, "Files changed after the handoff, but no agent has taken the task over.")
         return None
 
     def _last_seen(self, id: str) -> int:
-        """By the hooks, or in the output of a run."""
+        """By the hooks, by a call of one of our tools, or in the output of a run."""
         session = self._sessions.find(id)
-        sql = """SELECT max(time) FROM (SELECT time FROM activity WHERE session = :own AND session != ''
-                                        UNION ALL SELECT time FROM feed WHERE session IN (:own, :id))"""
+        sql = """SELECT max(time) FROM (
+                     SELECT time FROM activity WHERE session = :own AND session != ''
+                     UNION ALL SELECT time FROM presence WHERE session IN (:own, :id) AND session != ''
+                     UNION ALL SELECT time FROM feed WHERE session IN (:own, :id))"""
         own = session.client_session if session else ""
         return int(self._workspace.database.value(sql, {"id": id, "own": own}) or 0)
 
