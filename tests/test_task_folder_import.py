@@ -6,6 +6,8 @@ import pytest
 from support import commit, git, snapshot, write
 
 from agentbrain import BrainError
+from agentbrain.context.task_setup import initialize
+from agentbrain.exchange.task_folder import find_task_folder
 
 OAUTH, DOCS, LINT = "task-1767225600000", "task-1767225700000", "task-1767225800000"
 COOKIES = "Keep sessions in httpOnly cookies"
@@ -205,3 +207,13 @@ def test_an_unsafe_or_taken_id_is_replaced_and_a_foreign_branch_is_not_adopted(m
     assert web.tasks.get().id != OAUTH and len(web.checkpoints.list()) == len(brain.checkpoints.list()) == 2
     with pytest.raises(BrainError, match="in no project"):
         machine.brain(machine.home).import_store(copy)
+
+
+def test_our_own_vault_is_not_taken_for_an_older_folder(shop, brain):
+    write(shop / ".agentbrain/vault/Memory/Staging.md", "# Staging\nIt resets at night")
+    assert find_task_folder(shop) is None
+    initialize(brain._parts)
+    assert find_task_folder(shop) is None
+
+    write(shop / ".agentbrain/project.json", {"schemaVersion": "0.1", "initializedAt": "2026-01-01T00:00:00Z"})
+    assert brain.import_store(shop).vault_notes == 1

@@ -9,12 +9,20 @@ from agentbrain.base import clock
 from agentbrain.base.checkout import STATE_FOLDER
 from agentbrain.base.intake import clean
 
-_SIGNS = ("tasks/*/task.json", "messages.jsonl", "vault/Memory/*.md")
+_SIGNS = ("tasks/*/task.json", "messages.jsonl")
 
 
 def find_task_folder(path: Path) -> Path | None:
-    """The folder itself, or the one in a project. Ours has the same name, and none of these files."""
-    return next((each for each in (path / STATE_FOLDER, path) if any(any(each.glob(sign)) for sign in _SIGNS)), None)
+    """The folder itself, or the one in a project. Ours has the same name."""
+    return next(filter(_is_theirs, (path / STATE_FOLDER, path)), None)
+
+
+def _is_theirs(folder: Path) -> bool:
+    """We keep a vault too, but never write `initializedAt` without an `id`."""
+    if any(any(folder.glob(sign)) for sign in _SIGNS):
+        return True
+    project = TaskFolder(folder, []).record(folder / "project.json").fields
+    return "initializedAt" in project and "id" not in project and any(folder.glob("vault/Memory/*.md"))
 
 
 class Record:

@@ -116,9 +116,12 @@ class TaskFolderImport:
             "ending": ending,
             "reason": reason,
             "resets": 0,
+            "is_reviewer": 0,
             "prompt": writer.clean(self._folder.text(file.with_suffix(".prompt.md")), "brief"),
         }
-        added = database.run(f"INSERT OR IGNORE INTO task_sessions ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+        # Unlike OR IGNORE, this does not take a row that lacks a column for one that is known.
+        sql = f"INSERT INTO task_sessions ({', '.join(row)}) VALUES (:{', :'.join(row)}) ON CONFLICT DO NOTHING"
+        added = database.run(sql, row)
         self._report.sessions += added
         self._report.known += not added
 
