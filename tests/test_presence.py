@@ -162,3 +162,14 @@ def test_a_refused_edit_is_not_recorded(connected, brain, hook):
     assert hook("edit").refusal
 
     assert brain._workspace.feed.of_session("s1") == []
+
+
+def test_a_locked_store_holds_up_no_call_that_only_reads(machine, shop, brain):
+    brain.tasks.create("Add OAuth")
+    server = machine.server(shop)
+    machine.hook(shop, "PreToolUse", tool_name="mcp__agent-brain__agentbrain_list_tasks", tool_use_id="call_1")
+
+    with brain._workspace.database.transaction():
+        result = server.ask("tools/call", {"claudecode/toolUseId": "call_1"}, name="agentbrain_list_tasks")
+
+    assert not result.get("isError") and "Add OAuth" in result["content"][0]["text"]

@@ -1,10 +1,13 @@
 """Passing on what only a tool-call hook sees: who makes an MCP call, and what a subagent was asked."""
 
 import json
+from contextlib import suppress
 
 from agentbrain.base.actor import Actor
+from agentbrain.base.errors import StoreError
 from agentbrain.clients.contract import HookCall
-from agentbrain.store.activity import Activity
+from agentbrain.store.activity import Activity, in_passing
+from agentbrain.store.database import Database
 
 _CALL = "call"
 _DELEGATION = "delegation"
@@ -15,15 +18,20 @@ def stamp_call(activity: Activity, call: HookCall) -> None:
     activity.renew(call.actor, _CALL, call.call_id, json.dumps([call.actor.client, call.folder]))
 
 
-def caller_of(activity: Activity, call_id: str) -> tuple[Actor, str] | None:
+def caller_of(database: Database, call_id: str) -> tuple[Actor, str] | None:
     """Who calls, and in which folder. The server cannot tell: its session id goes stale, and subagents share it.
 
     Where the id is made of the call's arguments, two sessions may share it, and each of their calls takes one stamp.
     """
-    if found := activity.take(_CALL, call_id):
-        session, subagent, (client, folder) = *found[:2], json.loads(found[2])
-        return Actor("agent", client, session, subagent), folder
-    return None
+    activity = Activity(database)
+    if found := activity.find(_CALL, call_id):
+        # On a locked store the stamp stays, and the call does not wait.
+        with suppress(StoreError), in_passing(database):
+            found = activity.take(_CALL, call_id)
+    if not found:
+        return None
+    session, subagent, (client, folder) = *found[:2], json.loads(found[2])
+    return Actor("agent", client, session, subagent), folder
 
 
 def keep_delegation(activity: Activity, actor: Actor, call_id: str, subagent_type: str, prompt: str) -> None:

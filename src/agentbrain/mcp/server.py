@@ -147,7 +147,7 @@ class _Service:
     def _take_callers_place(self, brain: Brain, context: Context, key: str) -> None:
         workspace, meta = brain._workspace, cast(Mapping[str, Any], context.meta or {})
         call_ids = (meta.get(client.call_id_key) for client in all_clients())
-        stamped = caller_of(workspace.activity, next((id for id in call_ids if isinstance(id, str)), key))
+        stamped = caller_of(workspace.database, next((id for id in call_ids if isinstance(id, str)), key))
         actor, folder = stamped or (self._client_itself(context), "")
         workspace.actor = actor._replace(name=self._agent)
         # An editor may start its servers in no project.
