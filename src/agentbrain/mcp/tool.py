@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from mcp import types
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from agentbrain.base.errors import UsageError
 from agentbrain.base.intake import clean
@@ -115,4 +115,5 @@ def _property(parameter: inspect.Parameter) -> dict[str, Any]:
 
 @cache
 def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+    # Models give the number of a listed item as a number.
+    return TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=kind == Texts))
