@@ -59,7 +59,7 @@ def test_init_keeps_what_is_there_and_never_sets_up_the_home_folder(machine, sho
 
 
 def test_the_tools_create_update_and_hand_off_a_task(machine, shop, brain):
-    call = machine.server(shop).call
+    call = machine.server(machine.home, "--root", shop).call
     assert "no current task" in call("agentbrain_brief")
     call("agentbrain_create_task", objective=OAUTH)
     assert brain.tasks.get().status == "running"
@@ -67,6 +67,7 @@ def test_the_tools_create_update_and_hand_off_a_task(machine, shop, brain):
 
     assert '1. "Rotation"' in call("agentbrain_update", done=["1"])
     assert "no remaining item 2" in call("agentbrain_update", done=["2"], fails=True)
+    assert "No items remain" in call("agentbrain_update", done=[1])
     assert "confirm_new" in call("agentbrain_create_task", objective="Add search", fails=True)
     call("log_decision", action="Use cookies")
     call("log_decision", action="Use localStorage", outcome="rejected")

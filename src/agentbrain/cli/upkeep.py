@@ -2,8 +2,10 @@
 
 import gc
 import math
+import os
 from collections.abc import Iterator
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,10 +22,15 @@ _PROBLEMS_SHOWN = 20
 def mcp(
     tools: Annotated[str, typer.Option(help="all, core, or groups separated by commas.")] = "all",
     agent: Annotated[str, typer.Option(help="The name for calls that give none.")] = "",
+    root: Annotated[
+        Path,
+        typer.Option(exists=True, file_okay=False, help="The project's folder, if the client starts it elsewhere."),
+    ] = Path("."),
     db: Db = None,
 ) -> None:
     """Serve the tools to an MCP client over stdio."""
     choose_store(db)
+    os.chdir(root)
     # The SDK takes a second to import, and clients wait only two. Collecting garbage meanwhile finds none.
     gc.disable()
     from agentbrain.mcp.server import serve
