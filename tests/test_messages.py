@@ -71,8 +71,8 @@ def test_racing_readers_get_each_message_once(brain, shop):
         brain.messages.send("codex", f"<{number}> " + "word " * 300)
 
     def read(session):
-        with Brain(shop) as own:
-            return "".join(own.messages._take("codex", session) for _ in range(10))
+        with Brain(shop, actor=Actor("agent", "codex", session)) as own:
+            return "".join(own.messages._take_own() for _ in range(10))
 
     with ThreadPoolExecutor(4) as pool:
         texts = "".join(pool.map(read, "aabc")) + read("d")

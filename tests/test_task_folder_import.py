@@ -1,6 +1,7 @@
 """Importing the TypeScript AgentBrain's `.agentbrain/` folder."""
 
 import json
+from fractions import Fraction
 
 import pytest
 from support import commit, git, snapshot, write
@@ -8,6 +9,7 @@ from support import commit, git, snapshot, write
 from agentbrain import BrainError
 from agentbrain.context.task_setup import initialize
 from agentbrain.exchange.task_folder import find_task_folder
+from agentbrain.memory.reputation import reputations
 
 OAUTH, DOCS, LINT = "task-1767225600000", "task-1767225700000", "task-1767225800000"
 COOKIES = "Keep sessions in httpOnly cookies"
@@ -109,14 +111,14 @@ def old(shop):
     return fill(shop / ".agentbrain", git(shop, "rev-parse", "HEAD"))
 
 
-def test_connect_offers_the_import_which_only_reads_and_says_what_it_left(machine, shop, old):
+def test_connect_offers_the_import_which_only_reads_and_says_what_it_changed(machine, shop, old):
     assert "agentbrain import" in machine.cli(shop, "connect").stdout
     before = snapshot(old)
 
     said = machine.cli(machine.home, "import", shop).stdout
 
     assert "3 tasks, 1 checkpoint, 1 handoff, 1 session, 1 decision, 2 lessons, 2 vault notes, 2 messages" in said
-    assert all(part in said for part in ("for shop", "reputation.json", "1 review", "now handed off"))
+    assert all(part in said for part in ("for shop", "now handed off")) and "review" not in said
     assert snapshot(old) == before
     assert machine.brain(shop)._parts.reader.settings().stall_minutes == 5
 
@@ -217,3 +219,12 @@ def test_our_own_vault_is_not_taken_for_an_older_folder(shop, brain):
 
     write(shop / ".agentbrain/project.json", {"schemaVersion": "0.1", "initializedAt": "2026-01-01T00:00:00Z"})
     assert brain.import_store(shop).vault_notes == 1
+
+
+def test_closed_reviews_and_reputations_come_once(brain, old):
+    for _ in range(2):
+        brain.import_store(old)
+
+    [closed] = brain.reviews.closed(DOCS)
+    assert (closed.verdict, closed.reviewer, closed.notes) == ("changes", "codex", SENT_BACK)
+    assert reputations(brain._workspace.database, brain._parts.reader.family())["codex"].score == Fraction(11, 10)
