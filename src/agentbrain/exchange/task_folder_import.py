@@ -87,7 +87,7 @@ class TaskFolderImport:
                 database.run("INSERT OR IGNORE INTO current_tasks VALUES (?, ?)", (self._checkout.main, task.id))
             if task.old_id in self._settings.texts("queue"):
                 database.run("INSERT OR IGNORE INTO task_queue (task) VALUES (?)", (task.id,))
-        task.add_reviews()
+            task.add_reviews()
 
     def _add_session(self, file: Path) -> None:
         session, writer = self._folder.record(file), self._writer
