@@ -87,6 +87,11 @@ def failing(command):
         "Passes all tests",
         "Tests and lint pass",
         "No regressions, tests pass",
+        "Tests pass with no failures",
+        "**Tests** pass as expected",
+        "Added some tests and all tests pass",
+        "Fixed 2 failing tests, all tests pass now",
+        "42 passed, 0 failed",
     ],
 )
 def test_a_claimed_pass_is_known(claim):
@@ -105,6 +110,14 @@ def test_a_claimed_pass_is_known(claim):
         "Lint passes",
         "Did not check whether the tests pass",
         "Add a check for the password",
+        "None of the tests pass",
+        "8/10 tests pass",
+        "Verify that the tests pass",
+        "Tests passed before my change",
+        "My new test passes",
+        "Unit tests pass, e2e tests are broken",
+        "Validation checks pass user input along",
+        "Renamed the passing tests fixture",
     ],
 )
 def test_other_words_are_no_claim_that_the_tests_pass(claim):
@@ -121,4 +134,5 @@ def test_a_claim_is_held_against_the_check_that_it_is_about():
 def test_only_files_that_are_said_to_exist_are_looked_for():
     assert files_named("Added src/auth/login.ts and `util.py:12`, on Node.js 20.1.") == ["src/auth/login.ts", "util.py"]
     assert files_named("Removed old.py. Calls res.json() at https://example.com/a.html, for *.py") == []
+    assert files_named("Added Day.js. It reads resp.json and downloads report.json. Wrote ci.yml") == ["ci.yml"]
     assert files_named("Add tests/test_new.py\nghost.py leaks a handle", is_request=True) == ["ghost.py"]

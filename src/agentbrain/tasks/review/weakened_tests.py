@@ -8,22 +8,23 @@ from agentbrain.base import git
 from agentbrain.base.wording import count, listed
 
 _MAX_FILES = 300
+_TEST_NAME = re.compile(r"(?:^|/)(?:test[_-][^/]*|tests?\.\w+)$|(?:[._-](?:tests?|specs?|cy)|\w(?:Tests?|Spec))\.\w+$")
 _TEST_FILE = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
-    r"|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|Spec)\.\w+$|\.rs$"
+    rf"{_TEST_NAME.pattern}|(?:^|/)(?:[tT]ests?|specs?|__tests__|e2e)/|conftest\.py$|\.(?:rs|bats)$"
 )
-_CODE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|scala|swift|rb|php|cs|c|cc|cpp|sh|bats)$")
+_CODE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|scala|swift|rb|php|cs|c|cc|cpp|sh|bats|exs|dart)$")
 _DEFINITION = re.compile(
     r"""(?x)^\s*(?:
-        (?:(?:async|public|static)\s+)*(?:def|func|function)\s+([tT]est\w*)
-      | [xf]?(?:it|test|specify)(?:\.\w+)*\s*[(\s]\s*["'`](.+?)["'`]
-      | TEST(?:_[FP])?\((.+?)\)
-      | (@Test\b|@test\b|\#\[(?:\w+::)?test\b|\[(?:Fact|Theory|Test|TestMethod)\b)
+        (?:(?:async|public|static)\s+)*(?:def|func|function)\s+(?:\([^)]*\)\s*)?([tT]est(?!ing)\w*)
+      | [xf]?(?:it|test|specify|testWidgets|t\.Run)(?:\.each\(.*?\)|\.\w+)*\s*[(\s]\s*["'`](.+?)["'`]
+      | TEST(?:_[FP]|_CASE)?\((.+?)\)
+      | (@(?:Parameterized)?Test\b|@test\b|\#\[(?:\w+::)?test\b|\[(?:Fact|Theory|Test|TestMethod)\b)
     )"""
 )
 _SKIP = re.compile(
     r"\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|\b[sS]kipTest\b"
-    r"|\b(?:it|test|describe|context|suite|this)\.(?:skip|only|todo)\b|^\s*x(?:it|test|describe|context)\b"
+    r"|\b(?:it|test|describe|context|suite|this)(?:\.concurrent|\.serial)?\.(?:skip|skipIf|fixme|only|todo)\b"
+    r"|^\s*(?:x(?:it|test|describe|context)|f(?:it|describe))[(\s]\s*[\"'`]|@(?:module)?tag :skip|\)\.Skip"
     r"|\bt\.Skip|#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore\b|\bSkip\s*=|markTestSkipped|XCTSkip|GTEST_SKIP"
     r"|\bcollect_ignore|^\s*(?:skip|pending)(?:$|\s+[\"'])|\bskip:\s*true"
 )
@@ -38,7 +39,8 @@ def weakened_tests(folder: str, base: str, tree: str, changed: Sequence[str]) ->
     deleted = {}
     for file, change in changes.items():
         removed, added = Counter(_tests(change.removed)), Counter(_tests(change.added))
-        is_script = change.is_deleted and not removed and not file.endswith((".rs", "__init__.py"))
+        # Its name says that it is a test, though none is recognised in it. A helper's does not.
+        is_script = change.is_deleted and not removed and bool(_TEST_NAME.search(file))
         deleted[file] = (removed - added_anywhere).total() - (added - removed_anywhere).total() + is_script
     if gone := {file: lost for file, lost in deleted.items() if lost > 0}:
         yield f"The change deletes {count(sum(gone.values()), 'test')}, in {listed(list(gone))}."
