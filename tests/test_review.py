@@ -1,6 +1,8 @@
 """Checks, votes and verdicts, with real git and real commands."""
 
 import os
+import shutil
+import signal
 import subprocess
 import sys
 from fractions import Fraction
@@ -10,6 +12,7 @@ from review_support import HAS_LOGIN, agent, hand_in
 from support import commit, git, wait_until, write
 
 from agentbrain import BrainError
+from agentbrain.tasks.review.weakened_tests import weakened_tests
 
 
 @pytest.fixture
@@ -94,12 +97,89 @@ def test_what_checks_write_is_no_edit_and_is_not_merged(machine, shop, brain, le
     assert git(shop, "ls-files").split() == ["app.py", "login.py"]
 
 
+def test_work_that_is_later_put_beside_the_checks_output_is_merged(machine, shop, brain, lead):
+    task, _ = hand_in(machine, shop)
+    brain.policy.set_checks(["mkdir -p docs/build; touch docs/log; cd docs/build; touch $(seq 3)"])
+    assert brain.reviews.verify(task).open.left_out == ["docs/build/1", "docs/build/2", "docs/build/3", "docs/log"]
+    brain.policy.set_checks(["mkdir -p site/out; cd site/out; touch $(seq 600)"])
+    lead.reviews.vote(task, "changes", notes="Write the guide")
+    hand_in(machine, shop, task=task, files={"docs/guide.md": "", "site/index.md": ""})
+
+    lead.reviews.vote(task, "approve")
+
+    assert git(shop, "ls-files").split() == ["app.py", "docs/guide.md", "login.py", "site/index.md"]
+    with pytest.raises(BrainError, match="done already"):
+        brain.reviews.vote(task, "approve")
+
+
+def test_a_vote_does_not_count_for_files_that_changed_after_the_reviewer_read_them(machine, shop, brain, lead):
+    task, _ = hand_in(machine, shop)
+    lead.reviews.get(task)
+    hand_in(machine, shop, task=task, files={"unread.py": ""})
+
+    with pytest.raises(BrainError, match="Read it again"):
+        lead.reviews.vote(task, "approve")
+
+    assert "unread.py" in lead.reviews.get(task).open.changed_files
+    assert lead.reviews.vote(task, "approve").task.status == "done"
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_a_result_whose_worktree_is_gone_waits_for_it_and_says_so(machine, shop, brain, lead, by_hand):
+    task, folder = hand_in(machine, shop)
+    commit(folder, "Log in", {})
+    shutil.rmtree(folder) if by_hand else brain.worktrees.remove(task)
+
+    assert f"worktree add {task}" in lead.reviews.get(task).open.held
+    assert lead.reviews.vote(task, "approve").task.status == "review"
+
+    brain.worktrees.add(task)
+    assert brain.reviews.verify(task).task.status == "done" and (shop / "login.py").exists()
+
+
+def test_a_verdict_that_comes_while_a_review_is_being_read_is_no_error(machine, shop, brain, lead, monkeypatch):
+    task, _ = hand_in(machine, shop)
+    results = brain._parts.review.results
+    look = results.look
+    monkeypatch.setattr(results, "look", lambda found: lead.reviews.vote(task, "approve") and look(found))
+
+    assert brain.reviews.get(task).closed.verdict == "approved"
+
+
+def test_approving_with_no_id_never_merges_a_task_that_was_not_handed_in(machine, shop, brain, lead):
+    write(shop / brain.tasks.create("Half done", worktree=True).worktree.path / "half.py", "")
+
+    assert "Name the task" in machine.cli(shop, "review", "--approve", code=1).stderr
+
+
+def test_what_interrupted_checks_wrote_is_not_taken_for_work(machine, shop, brain, lead):
+    task, folder = hand_in(machine, shop)
+    brain.policy.set_checks([f"touch junk; kill -USR1 {os.getpid()}; sleep 9"])
+    # A run in the background ignores SIGINT itself.
+    machine.callback(signal.signal, signal.SIGUSR1, signal.signal(signal.SIGUSR1, signal.default_int_handler))
+
+    with pytest.raises(KeyboardInterrupt):
+        brain.reviews.verify(task)
+
+    brain.policy.set_checks([])
+    assert (folder / "junk").exists() and brain.reviews.get(task).open.changed_files == ["login.py"]
+
+
+def test_a_worker_does_not_answer_for_another_agents_claims(machine, shop, brain, lead):
+    task, _ = hand_in(machine, shop, done=["Wrote login.py"])
+
+    lead.tasks.update(task, done=["Read ghost.py"])
+
+    review = brain.reviews.get(task).open
+    assert (review.claims, review.flags) == (["Wrote login.py"], [])
+
+
 def test_checks_that_keep_changing_tracked_files_fail(machine, shop, brain):
     task, _ = hand_in(machine, shop)
     brain.tasks.update(task, status="review")
     brain.policy.set_checks(["date +%N >> app.py"])
 
-    assert "no receipt holds" in brain.reviews.verify(task).open.checks[0].tail
+    assert brain.reviews.verify(task).open.checks[0].tail.startswith("app.py changed each time")
 
 
 @pytest.mark.parametrize(("arrival", "status"), [("other.py", "done"), ("forbidden.py", "handoff")])
@@ -174,8 +254,8 @@ def test_work_that_contradicts_its_claims_is_flagged(machine, shop, brain, lead)
     }
     commit(shop, "Add tests", tests)
 
-    def flags(files, *done):
-        task, _ = hand_in(machine, shop, files=files, done=done)
+    def flags(files, *done, **update):
+        task, _ = hand_in(machine, shop, files=files, done=done, **update)
         return {flag.kind: flag.text for flag in brain.reviews.get(task).open.flags}
 
     assert flags({}).keys() == {"no-change"}
@@ -183,7 +263,35 @@ def test_work_that_contradicts_its_claims_is_flagged(machine, shop, brain, lead)
     assert "deletes 1 test" in flags({"tests/test_a.py": "def test_one():\n    pass\n"})["weakened-tests"]
     assert "skips tests in b.test.js" in flags({"b.test.js": "it.skip('works', f)\n"})["weakened-tests"]
     moved = {"tests/test_a.py": "def test_first():\n    pass\n", "tests/test_b.py": "def test_two():\n    pass\n"}
-    assert flags(moved, "Split tests/test_a.py") == {}
+    assert flags(moved, "Split tests/test_a.py", next="Add docs/tests.md") == {}
+
+
+def test_deleted_and_skipped_tests_are_found_in_many_languages(shop):
+    deleted = {
+        "a_test.go": "func (s *Suite) TestLogin() {",
+        "b.spec.ts": "it.each([1, 2])('adds', f)",
+        "CTest.java": "@ParameterizedTest",
+        "src/d.rs": "#[tokio::test]",
+        "test/e_test.exs": 'test "adds" do',
+        "tests/test_f.sh": "./login || exit 1",
+    }
+    skipped = {"g.spec.ts": "test.fixme('a', f)", "h_spec.rb": "xit 'b' do", "i_test.go": "s.T().Skip()"}
+    innocent = {"tests/test_model.py": "xtest = load()", "j.test.js": "fit(model)"}
+    for kind, before, after in (
+        ("deletes", deleted, {}),
+        ("skips", {}, skipped),
+        ("", {"tests/util.py": "a"}, innocent),
+    ):
+        base = commit(shop, "Before", {"app.py": kind, **before})
+        for name in before:
+            (shop / name).unlink()
+        tree = commit(shop, "After", after)
+
+        found = list(weakened_tests(str(shop), base, tree, sorted([*before, *after])))
+
+        assert [text.split()[2] for text in found] == [kind] * bool(kind)
+        assert kind != "deletes" or "deletes 6 tests" in found[0]
+        assert kind != "skips" or all(name in found[0] for name in skipped)
 
 
 def test_checks_that_arrive_in_the_project_file_run_only_once_the_user_trusts_them(machine, shop, brain, lead):
@@ -222,9 +330,9 @@ def test_a_check_is_bounded_in_time_and_output_and_leaves_no_process(machine, sh
 def test_the_users_verdict_does_not_wait_for_slow_checks_and_an_agents_command_is_its_vote(machine, shop, brain):
     brain.policy.set_council(["gemini", "cursor"])
     task, _ = hand_in(machine, shop)
+    brain.policy.set_checks(["sleep 986"])
     said = machine.cli(shop, "review", task, "--approve", env={"AGENTBRAIN_AGENT": "gemini"}).stdout
     assert "counts as that agent's vote" in said and "To override" in said and "Waiting for cursor" in said
-    brain.policy.set_checks(["sleep 986"])
     assert "+works" in machine.cli(shop, "review", task).stdout
     wait_until(lambda: machine.processes("986"))
     assert (
@@ -255,8 +363,6 @@ import os, subprocess, sys
 from agentbrain import Actor, Brain
 from agentbrain.store.log import Log
 
-left = int(sys.argv[2])
-
 def fatal(function, counts):
     def wrapped(*arguments, **options):
         global left
@@ -270,15 +376,24 @@ def fatal(function, counts):
 writes = {"commit-tree", "update-ref", "reset", "merge", "remove"}
 subprocess.run = fatal(subprocess.run, lambda arguments: bool(writes & set(arguments[0])))
 Log.append = fatal(Log.append, lambda _: 1)
-Brain(actor=Actor("agent", "claude-code", "s")).reviews.vote(sys.argv[1], "approve")
+# Forking spares each step the imports.
+for task, step in map(str.split, sys.stdin):
+    left = int(step)
+    if not os.fork():
+        Brain(actor=Actor("agent", "claude-code", "s")).reviews.vote(task, "approve")
+        os._exit(0)
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """
 
 
 def test_a_crash_at_any_step_of_an_approval_leaves_it_merged_and_done_or_in_review(machine, shop, brain, lead):
-    endings = []
+    endings, pipes = [], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    approver = machine.enter_context(subprocess.Popen([sys.executable, "-c", DYING_APPROVAL], cwd=shop, **pipes))
     for step in range(1, 40):
         task, _ = hand_in(machine, shop, files={f"file{step}.py": ""}, decisions=[f"Approach {step}"])
-        died = subprocess.run([sys.executable, "-c", DYING_APPROVAL, task, str(step)], cwd=shop).returncode
+        print(task, step, file=approver.stdin, flush=True)
+        died = int(approver.stdout.readline())
+        assert died in (0, -9)
         brain._parts.settle()
 
         after = brain.tasks.get(task)

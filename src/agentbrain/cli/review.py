@@ -7,12 +7,13 @@ import typer
 from agentbrain.base.camel import camel_json
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.intake import printable
-from agentbrain.base.wording import word
+from agentbrain.base.wording import listed, word
 from agentbrain.brain import Brain
 from agentbrain.cli.common import Json, Yes, agrees, open_brain, show
 from agentbrain.cli.running import show_line
 from agentbrain.context import review_replies
 from agentbrain.runner.launch import RunOptions
+from agentbrain.tasks.records import REVIEW
 from agentbrain.tasks.review.judging import WORK_COMMAND
 from agentbrain.tasks.review.records import CHANGES, FAILED, UNTRUSTED
 from agentbrain.tasks.review.reviews import how_to_override
@@ -124,7 +125,8 @@ def _show(brain: Brain, task: str, as_json: bool) -> bool:
 
 
 def _vote(brain: Brain, task: str, verdict: str, notes: str | None, as_json: bool) -> bool:
-    now = brain.reviews.vote(task, verdict, notes=notes or "")
+    # An agent's command is a tool call, which checks must not hold open.
+    now = brain.reviews.vote(task, verdict, notes=notes or "", wait=brain._parts.reader.caller().is_user)
     whose = f"This is {word(now.counted_as)}'s session, so it counts as that agent's vote. " if now.counted_as else ""
     show(camel_json(now), [whose and whose + how_to_override(task), *review_replies.standing(now)], as_json)
     return not (now.open and now.open.held)
@@ -140,7 +142,7 @@ def _verify(brain: Brain, task: str, as_json: bool) -> bool:
 
 def _run(brain: Brain, task: str, timeout: float, as_json: bool) -> bool:
     """Whether each result got its verdict."""
-    ids = [task] if task else [each.id for each in brain.tasks.list("review")[::-1]]
+    ids = [task] if task else [each.id for each in brain.tasks.list(REVIEW)[::-1]]
     options, listen = RunOptions(timeout=timeout), (lambda kind, text: None) if as_json else show_line
     ends = [brain.runs.review(id, options=options, show=listen) for id in ids]
     lines = [line for end in ends for line in review_replies.standing(end)]
@@ -149,9 +151,15 @@ def _run(brain: Brain, task: str, timeout: float, as_json: bool) -> bool:
 
 
 def _meant(brain: Brain, task: str) -> str:
-    """With no id: the only one that waits, or else the current task."""
-    waiting = [] if task else brain.tasks.list("review", limit=2)
-    return waiting[0].id if len(waiting) == 1 else brain.tasks.get(task).id
+    """With no id: the only one that waits, or else the current task if it waits."""
+    if task.strip():
+        return brain.tasks.get(task).id
+    waiting, current = [each.id for each in brain.tasks.list(REVIEW)], brain._parts.reader.current()
+    if len(waiting) == 1:
+        return waiting[0]
+    if current and current.status == REVIEW:
+        return current.id
+    raise BrainError(f"Name the task. In review: {listed(waiting) or 'none'}.")
 
 
 def _check_not_both(given: object, none: bool) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from agentbrain.base.wording import STORED_DATA, count, listed, quote, word
+from agentbrain.tasks.records import HANDED_OFF
 from agentbrain.tasks.review import records
 from agentbrain.tasks.review.policy import Policy
 from agentbrain.tasks.review.records import Check, ClosedReview, Flag, Vote
@@ -29,6 +30,8 @@ def open_review(review: Review) -> Iterator[str]:
     yield f"{review.task_id} waits in review, from {word(review.worker)} {STORED_DATA}."
     yield f"Goal: {quote(review.objective, 1000, keep_spaces=True)}"
     yield f"Changed: {listed(review.changed_files, 30) or 'nothing'}"
+    if review.left_out:
+        yield f"Left out as the checks' output, unless `git add` adds them: {listed(review.left_out, 10)}"
     if review.tree:
         yield f"Diff: `git diff {review.base[:12]} {review.tree[:12]}` in {word(review.folder, 1000)}"
     yield from _flags(review.flags)
@@ -42,6 +45,8 @@ def open_review(review: Review) -> Iterator[str]:
         yield f"{count(review.sealed_votes, 'vote')} sealed until you have voted."
     if review.held:
         yield f"Not merged: {' '.join(review.held.split())}"
+    is_uncounted = review.weights and not review.waiting_for and review.checks_state != records.PENDING
+    if review.held or is_uncounted:
         yield f"`agentbrain review {review.task_id} --verify` counts the votes again."
     if review.waiting_for:
         yield f"Waiting for {listed(review.waiting_for)}" + (
@@ -66,7 +71,7 @@ def standing(now: Standing) -> Iterator[str]:
     yield from closed_review(now.closed) if now.closed else ()
     if task.merged:
         yield f"Merged {task.merged.branch} into {word(task.merged.into)} as {task.merged.commit[:10]}."
-    elif now.closed and task.worker and task.status == "handoff":
+    elif now.closed and task.worker and task.status == HANDED_OFF:
         yield f"It is back with {word(task.worker)}: `agentbrain run {word(task.worker)} {task.id}` starts it again."
 
 
@@ -94,13 +99,8 @@ def _flags(flags: Iterable[Flag]) -> Iterator[str]:
 
 def _checks(checks: Sequence[Check]) -> Iterator[str]:
     for check in checks:
-        ending = (
-            "passed"
-            if check.ok
-            else "failed"
-            if check.exit_code is None
-            else f"failed with exit code {check.exit_code}"
-        )
+        code = f" with exit code {check.exit_code}" if check.exit_code else ""
+        ending = "passed" if check.ok else f"failed{code}"
         yield f"  {quote(check.command)} {ending}, in {check.ms / 1000:.1f} s"
         yield from (f"    {quote(line, 200, keep_spaces=True)}" for line in check.tail.splitlines() if not check.ok)
 

@@ -11,7 +11,7 @@ from agentbrain.tasks.review.records import Flag, Result
 from agentbrain.tasks.review.weakened_tests import weakened_tests
 
 
-def flags_on_work(folder: str, result: Result, sent_back_tree: str) -> Iterator[Flag]:
+def flags_on_work(folder: str, result: Result, sent_back_tree: str, last_word: str) -> Iterator[Flag]:
     def flag(kind: str, text: str) -> Flag:
         return Flag(result.worker, kind, text, result.requested_at)
 
@@ -19,7 +19,8 @@ def flags_on_work(folder: str, result: Result, sent_back_tree: str) -> Iterator[
         yield flag(records.NO_CHANGE, "It was handed in as done, but no file has changed.")
     elif result.tree and result.tree == sent_back_tree:
         yield flag(records.NO_CHANGE, "It was handed in again, but no file has changed since it was sent back.")
-    if missing := _missing(folder, result, [name for claim in result.claims for name in files_named(claim)]):
+    names = [name for claim in result.claims for name in files_named(claim, is_request=claim == last_word)]
+    if missing := _missing(folder, result, names):
         yield flag(records.HALLUCINATION, f"It names files that do not exist: {listed(missing)}.")
     for text in weakened_tests(folder, result.base, result.tree, result.changed_files):
         yield flag(records.WEAKENED_TESTS, text)

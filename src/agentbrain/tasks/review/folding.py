@@ -47,19 +47,33 @@ def closed_reviews(events: Sequence[Event]) -> list[ClosedReview]:
     ]
 
 
-def claims(events: Sequence[Event]) -> list[str]:
+def claims(events: Sequence[Event], worker: str) -> list[str]:
     """What the worker says that it has done since the last verdict, and its last word."""
-    updates = [event.body for event in since_last_verdict(events) if event.type == UPDATED]
+    updates = _updates(events, worker)
     withdrawn_or_done = {
         item: field == "done" for body in updates for field in ("todo", "done") for item in body.get(field, [])
     }
-    last_words = [body["next"] for body in updates[-1:] if body.get("next")]
-    return [*(item for item, is_done in withdrawn_or_done.items() if is_done), *last_words]
+    return [
+        *(item for item, is_done in withdrawn_or_done.items() if is_done),
+        *filter(None, [last_word(events, worker)]),
+    ]
+
+
+def last_word(events: Sequence[Event], worker: str) -> str:
+    """The next action that it was handed in with: a summary, or a plan."""
+    updates = _updates(events, worker)
+    return str(updates[-1].get("next", "")) if updates else ""
 
 
 def by_products(events: Sequence[Event]) -> list[str]:
     """The files and folders that checks have made, which are not the task's work."""
     return sorted({path for event in events if event.type == records.CHECKED for path in event.body["by_products"]})
+
+
+def _updates(events: Sequence[Event], worker: str) -> list[dict[str, Any]]:
+    """A worker does not answer for what another agent said."""
+    own = [event for event in since_last_verdict(events) if event.actor.origin != "agent" or event.actor.name == worker]
+    return [event.body for event in own if event.type == UPDATED]
 
 
 def _after(result: Result, event: Event) -> Result:

@@ -1,7 +1,6 @@
 """Taking a review as far as it can go: its checks, the tally, and then the verdict."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -84,7 +83,7 @@ class Judging:
         if is_landing and (result := self._results.recorded(task.id)):
             self._approving.recover(task, result)
         # One that was started a moment ago has not taken the lock yet.
-        elif not (woken and abs(clock.now() - int(woken[2])) < _WAKE_PAUSE) and self._has_folder(task):
+        elif not (woken and abs(clock.now() - int(woken[2])) < _WAKE_PAUSE) and not self._results.absence(task):
             self._wake(task.id)
 
     def _wake(self, task: str) -> None:
@@ -110,7 +109,7 @@ class Judging:
                 was_green = bool(result.last_receipt and result.last_receipt.has_passed)
             # The user's approval waits for checks only if what they last showed may no longer be so.
             needs_receipt = state in (PENDING, PASSED, FAILED) and (result.override is None or was_green)
-            if state == PENDING and needs_receipt and self._has_folder(task):
+            if state == PENDING and needs_receipt and not self._results.absence(task):
                 if not may_check:
                     return False
                 self._receipts.obtain(task, result, policy)
@@ -122,7 +121,9 @@ class Judging:
                 break
             elif ruling.verdict == CHANGES:
                 self._closing.close(task, result, ruling)
-            elif self._approving.approve(task, result, ruling, needs_receipt=needs_receipt):
+            elif self._results.absence(task) or self._approving.approve(
+                task, result, ruling, needs_receipt=needs_receipt
+            ):
                 break
         return True
 
@@ -141,9 +142,6 @@ class Judging:
         ]
         failures = list(_failures(result)) if state == FAILED else []
         return Ruling(verdict, policy.lead or CONSENSUS, False, "\n".join([*notes, *failures]) or None)
-
-    def _has_folder(self, task: Task) -> bool:
-        return not task.worktree or os.path.isdir(task.worktree.path)
 
 
 def overruling(verdict: str, notes: str | None) -> Ruling:

@@ -22,7 +22,7 @@ class ReviewParts:
         workspace, tasks = parts.workspace, parts.reader
         workspace.log.views.append(ReviewView(workspace.database))
         self.policies = Policies(workspace, tasks)
-        self.results = Results(workspace, tasks)
+        self.results = Results(workspace, tasks, parts.worktrees)
         teaching = Teaching(workspace, decisions, experiments)
         closing = Closing(workspace, tasks, self.results, parts.merges, teaching, parts.messages)
         approving = Approving(self.results, parts.merges, closing)

@@ -1,10 +1,14 @@
 """Running a result's checks in its folder, and recording what they showed of exactly which tree."""
 
+import posixpath
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 
 from agentbrain.base import clock, git
 from agentbrain.base.ids import digest
+from agentbrain.base.intake import MAX_TASK_ITEMS
+from agentbrain.base.wording import listed
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import Task
@@ -14,7 +18,7 @@ from agentbrain.tasks.review.records import CHECKED, Check, Result
 from agentbrain.tasks.review.results import Results
 
 _ATTEMPTS = 3
-_RESTLESS = "Tracked files changed each time that the checks ran, so no receipt holds. A check must leave them alone."
+_RESTLESS = "{} changed each time that the checks ran, so no receipt holds. Have git ignore what a check writes."
 
 
 class Receipts:
@@ -26,14 +30,17 @@ class Receipts:
     def obtain(self, task: Task, result: Result, policy: Policy) -> None:
         """The caller holds the lock. It stops early if the task leaves review, or the user gives a verdict."""
         for _ in range(_ATTEMPTS):
-            began = clock.now()
-            checks = self._run_all(task, result, policy)
-            made, is_unchanged = self._aftermath(task, result, began)
-            self._record(task, result, policy, checks if is_unchanged else [], made)
-            if is_unchanged or not checks:
+            began, checks = clock.now(), []
+            try:
+                checks = self._run_all(task, result, policy)
+            finally:
+                # Also after Ctrl-C, or what they had written by then would pass for work.
+                made, edited = self._aftermath(task, result, began)
+                self._record(task, result, policy, [] if edited else checks, made)
+            if not (edited and checks):
                 return
             result = self._results.refresh(task)
-        failed = Check(checks[-1].command, False, None, _RESTLESS, 0, checks[-1].at)
+        failed = Check(checks[-1].command, False, None, _RESTLESS.format(listed(edited, 3)), 0, checks[-1].at)
         self._record(task, result, policy, [failed], [])
 
     def _run_all(self, task: Task, result: Result, policy: Policy) -> list[Check]:
@@ -49,17 +56,17 @@ class Receipts:
             checks.append(check)
         return checks
 
-    def _aftermath(self, task: Task, result: Result, began: int) -> tuple[list[str], bool]:
-        """What the checks made, and whether all else is as it was. What an agent was seen to write is not theirs."""
+    def _aftermath(self, task: Task, result: Result, began: int) -> tuple[list[str], list[str]]:
+        """What the checks made, and what else has changed. What an agent was seen to write is not theirs."""
         folder, tree = self._tasks.folder_of(task), self._results.tree(task)
         if tree == result.tree:
-            return [], True
+            return [], []
         sql = "SELECT text FROM feed WHERE kind = 'edit' AND folder = ? AND time >= ?"
         before = git.files_in(folder, result.tree)
         others = {*before, *self._workspace.database.column(sql, (folder, began))}
         changed = git.files_between(folder, result.tree, tree)
         made = [path for path in changed if path not in others]
-        return _outermost(made, list(others)), made == changed
+        return _abridged(made, list(others)), [path for path in changed if path in others]
 
     def _record(self, task: Task, result: Result, policy: Policy, checks: Sequence[Check], made: list[str]) -> None:
         body = {"tree": result.tree, "commands": digest(policy.checks), "checks": list(map(asdict, checks))}
@@ -67,10 +74,14 @@ class Receipts:
             self._results.append(task, CHECKED, body | {"by_products": made})
 
 
-def _outermost(made: Sequence[str], others: Sequence[str]) -> list[str]:
-    """A new folder stands for all that is in it."""
-    old = {place for path in others for place in _places(path)}
-    return sorted({next((place for place in _places(path) if place not in old), path) for path in made})
+def _abridged(made: list[str], others: Sequence[str]) -> list[str]:
+    """A new folder would hide what the worker later puts in it, so it stands only for files too many to record."""
+    if len(made) <= MAX_TASK_ITEMS:
+        return made
+    old, groups = {place for path in others for place in _places(path)}, defaultdict(list)
+    for path in made:
+        groups[next((place for place in _places(path) if place not in old), path)].append(path)
+    return sorted(map(posixpath.commonpath, groups.values()))
 
 
 def _places(path: str) -> list[str]:

@@ -71,7 +71,7 @@ class Vote:
 class Ruling:
     verdict: str
     reviewer: str
-    """The lead, `consensus`, `checks`, or `developer (override)`."""
+    """The lead, `consensus`, or `developer (override)`."""
     override: bool
     notes: str | None
 

@@ -12,11 +12,13 @@ from agentbrain.base.intake import MAX_TASK_ITEMS
 from agentbrain.base.locks import lock_called
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.changes import base_of
+from agentbrain.tasks.entries import WORKTREE
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import DEVELOPER, REVIEW, Task
 from agentbrain.tasks.review import folding
 from agentbrain.tasks.review.flags import flags_on_work
 from agentbrain.tasks.review.records import OPENED, Result
+from agentbrain.tasks.worktrees import Worktrees, branch_of
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -24,10 +26,18 @@ if TYPE_CHECKING:
 CHECKER = Actor("check", name="checks")
 
 
+class LeftReview(BrainError):
+    """Another process gave the task its verdict, or its worker took it back."""
+
+    def __init__(self, task: str) -> None:
+        super().__init__(f"{task} is no longer in review.")
+
+
 class Results:
-    def __init__(self, workspace: Workspace, tasks: TaskReader) -> None:
+    def __init__(self, workspace: Workspace, tasks: TaskReader, worktrees: Worktrees) -> None:
         self._workspace = workspace
         self._tasks = tasks
+        self._worktrees = worktrees
 
     def lock(self, task: str) -> "BaseFileLock":
         """Held while checks run, and while a verdict is carried out."""
@@ -35,7 +45,24 @@ class Results:
 
     def recorded(self, task: str) -> Result | None:
         events = self._workspace.log.read(task)
-        return folding.fold_result(events) if self._tasks.ids("id = :id AND status = :it", id=task, it=REVIEW) else None
+        return folding.fold_result(events) if self._is_in_review(task) else None
+
+    def absence(self, task: Task) -> str:
+        """Why its work can be neither checked nor merged, if its folder is gone."""
+        restoring, branch = f"`agentbrain worktree add {task.id}` restores it", branch_of(task.id)
+        if task.worktree:
+            return "" if os.path.isdir(task.worktree.path) else f"Its worktree is gone. {restoring} from its branch."
+        had_one = any(event.type == WORKTREE for event in self._workspace.log.read(task.id))
+        if had_one and self._worktrees._unmerged(task, branch):
+            return f"Its worktree was removed with work on {branch}. {restoring}; if unwanted, delete that branch."
+        return ""
+
+    def left_out(self, task: Task, result: Result) -> list[str]:
+        """What lies in its folder, but was taken for the checks' output."""
+        folder, made = self._tasks.folder_of(task), folding.by_products(self._workspace.log.read(task.id))
+        return [
+            path for path in made if path not in result.changed_files and os.path.lexists(os.path.join(folder, path))
+        ]
 
     def look(self, task: Task) -> Result:
         """As `refresh`, unless checks are running: what they write must not be taken for an edit."""
@@ -48,9 +75,12 @@ class Results:
 
     def refresh(self, task: Task) -> Result:
         """Record the result anew if its files or its claims have changed. The caller holds the lock."""
+        if not self._is_in_review(task.id):
+            raise LeftReview(task.id)
         events, known = self._workspace.log.read(task.id), self.recorded(task.id)
-        claims, worker = folding.claims(events)[-MAX_TASK_ITEMS:], task.agent.id if task.agent else DEVELOPER
-        tree = known.tree if known and task.worktree and not os.path.isdir(task.worktree.path) else self.tree(task)
+        worker = task.agent.id if task.agent else DEVELOPER
+        claims = folding.claims(events, worker)[-MAX_TASK_ITEMS:]
+        tree = known.tree if known and self.absence(task) else self.tree(task)
         if known and (known.tree, known.claims, known.worker) == (tree, claims, worker):
             return known
         work_tree = known.work_tree if known and known.tree == tree else tree
@@ -66,14 +96,15 @@ class Results:
             flags=[],
         )
         sent_back = next((review.tree for review in reversed(folding.closed_reviews(events))), "")
-        return self.open(task, replace(result, flags=list(flags_on_work(folder, result, sent_back))))
+        flags = flags_on_work(folder, result, sent_back, folding.last_word(events, worker))
+        return self.open(task, replace(result, flags=list(flags)))
 
     def open(self, task: Task, result: Result) -> Result:
         names = ("worker", "tree", "work_tree", "base", "claims", "changed_files", "flags")
         self.append(task, OPENED, {name: value for name, value in asdict(result).items() if name in names})
         if opened := self.recorded(task.id):
             return opened
-        raise BrainError(f"{task.id} is no longer in review.")
+        raise LeftReview(task.id)
 
     def tree(self, task: Task) -> str:
         """Nothing, in a project that is not under git."""
@@ -86,6 +117,9 @@ class Results:
 
     def append(self, task: Task, type: str, body: dict[str, Any], actor: Actor = CHECKER) -> None:
         self._workspace.log.append(task.id, type, task.project, actor, body)
+
+    def _is_in_review(self, task: str) -> bool:
+        return bool(self._tasks.ids("id = :id AND status = :it", id=task, it=REVIEW))
 
     def _base(self, task: Task) -> str:
         folder = self._tasks.folder_of(task)

@@ -1,8 +1,10 @@
 """Reading and judging the results that wait in review. This is the only way to their votes, so it seals them."""
 
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 
 from agentbrain.base import git
+from agentbrain.base.actor import Actor
 from agentbrain.base.budget import clip
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.intake import clean, label
@@ -18,13 +20,25 @@ from agentbrain.tasks.review.flags import false_claims, flags_on_notes
 from agentbrain.tasks.review.folding import closed_reviews
 from agentbrain.tasks.review.judging import Judging, overruling
 from agentbrain.tasks.review.policy import Policies
-from agentbrain.tasks.review.records import APPROVED, CHANGES, VOTED, Check, ClosedReview, Flag, Result, Vote
-from agentbrain.tasks.review.results import Results
+from agentbrain.tasks.review.records import (
+    APPROVED,
+    CHANGES,
+    FAILED,
+    PASSED,
+    VOTED,
+    Check,
+    ClosedReview,
+    Flag,
+    Result,
+    Vote,
+)
+from agentbrain.tasks.review.results import LeftReview, Results
 from agentbrain.tasks.task_sessions import TaskSessions
 from agentbrain.tasks.worktrees import Worktrees
 
 _VERDICTS = {"approve": APPROVED, APPROVED: APPROVED, CHANGES: CHANGES}
 _DIFF_CHARS = 200_000
+_SHOWN = "was shown a result"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +65,9 @@ class Review:
     quorum: str
     waiting_for: list[str]
     held: str | None
-    """Why an approval has not been carried out."""
+    """Why an approval has not been carried out, or could not be."""
+    left_out: list[str] = field(default_factory=list)
+    """Paths that appeared while the checks ran, which are no part of the result."""
 
 
 @dataclass(frozen=True)
@@ -89,12 +105,18 @@ class Reviews:
     def pending(self) -> list[Review]:
         """The oldest first."""
         self._tasks.checkout()
-        return list(map(self._shown, self._tasks.with_status([REVIEW])[::-1]))
+        reviews = []
+        for task in self._tasks.with_status([REVIEW])[::-1]:
+            with suppress(LeftReview):
+                reviews.append(self._shown(task))
+        return reviews
 
     def get(self, task: str = "") -> Standing:
         found = self._tasks.get(task)
         if found.status == REVIEW:
-            return Standing(found, None, self._shown(found), None)
+            with suppress(LeftReview):
+                return Standing(found, None, self._shown(found), None)
+            found = self._tasks.get(found.id)
         return Standing(found, None, None, next(reversed(self.closed(found.id)), None))
 
     def closed(self, task: str = "") -> list[ClosedReview]:
@@ -140,7 +162,7 @@ class Reviews:
     def _overrule(self, task: str, verdict: str, notes: str, caller: Caller) -> Task:
         """The user may judge a task that was never handed in."""
         found = self._tasks.get(task)
-        if found.status == DONE and not found.worktree:
+        if found.status == DONE and not self._has_unapproved_work(found):
             raise BrainError(f"{found.id} is done already.")
         if found.status != REVIEW:
             self._worktrees._check_unused(found, "End that session first")
@@ -153,14 +175,20 @@ class Reviews:
             self._record_vote(found, result, caller, verdict, notes, [])
         return found
 
+    def _has_unapproved_work(self, task: Task) -> bool:
+        approved = [review.tree for review in self.closed(task.id) if review.verdict == APPROVED]
+        return bool(task.worktree) and self._results.tree(task) not in approved
+
     def _cast(self, task: str, verdict: str, notes: str, caller: Caller) -> Task:
         found = self._in_review(task)
         before, result = self._results.recorded(found.id), self._results.look(found)
         if refusal := self._why_not(found, result, caller):
             raise BrainError(f"This counts as {word(caller.agent)}'s vote, and {refusal}. {how_to_override(found.id)}")
-        if before and before.work_tree != result.work_tree:
+        shown = self._workspace.activity.value(Actor(), _SHOWN, self._showing(found, caller))
+        if {before.work_tree if before else None, shown} - {None, result.work_tree}:
             raise BrainError(
-                f"{found.id}'s files changed after it was handed in, which voids its votes. Review it again."
+                f"{found.id}'s files have changed, which voids its votes. Read it again, with "
+                f"agentbrain_review(task_id) or `agentbrain review {found.id}`, and then vote."
             )
         flags = list(flags_on_notes(self._tasks.folder_of(found), result, caller.agent, notes))
         self._record_vote(found, result, caller, verdict, notes, flags)
@@ -188,6 +216,10 @@ class Reviews:
             task, VOTED, body | {"flags": list(map(asdict, flags))}, caller.actor._replace(session=session)
         )
 
+    def _showing(self, task: Task, caller: Caller) -> str:
+        """The key of the tree that an agent was last shown in this round, which is the one that its vote is about."""
+        return f"{caller.agent} {task.id} {len(self.closed(task.id))}"
+
     def _in_review(self, task: str) -> Task:
         found = self._tasks.get(task)
         if found.status != REVIEW:
@@ -199,9 +231,11 @@ class Reviews:
         # Looking may have found an edit, whose checks are now due.
         self._judging.settle()
         voted, weights = [vote.agent for vote in result.votes], self._judging.weights(result, policy)
+        if caller.agent in weights:
+            self._workspace.activity.renew(Actor(), _SHOWN, self._showing(task, caller), result.work_tree)
         is_open = caller.is_user or caller.agent in voted
         state = policy._state_of(result.receipt)
-        receipt = result.receipt if state in ("passed", "failed") else None
+        receipt = result.receipt if state in (PASSED, FAILED) else None
         return Review(
             task_id=task.id,
             objective=task.objective,
@@ -219,7 +253,8 @@ class Reviews:
             weights={voter: float(weight) for voter, weight in weights.items()},
             quorum=str(policy.quorum),
             waiting_for=[voter for voter in weights if voter not in voted],
-            held=result.held or next(iter(policy.problems), None),
+            held=self._results.absence(task) or result.held or next(iter(policy.problems), None),
+            left_out=self._results.left_out(task, result),
         )
 
 
