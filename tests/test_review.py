@@ -223,6 +223,13 @@ def test_a_conflict_leaves_the_task_in_review(machine, shop, brain, lead):
         True,
         before,
     )
+    assert "Not merged" in machine.cli(shop, "review", "--verify", code=1).stdout
+
+
+def test_a_mistyped_reviewer_and_a_broken_project_file_are_pointed_out(machine, shop):
+    assert "No known client is called claud" in machine.cli(shop, "lead", "claud").stderr
+    write(shop / ".agentbrain/project.json", "<<<<<<<")
+    assert "waits for you" in machine.cli(shop, "lead").stdout
 
 
 def test_votes_are_sealed_weighted_single_and_never_the_workers(machine, shop, brain):

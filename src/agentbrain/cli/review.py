@@ -136,7 +136,7 @@ def _verify(brain: Brain, task: str, as_json: bool) -> bool:
     now = brain.reviews.verify(task)
     show(camel_json(now), review_replies.standing(now), as_json)
     if now.open:
-        return now.open.checks_state not in (FAILED, UNTRUSTED)
+        return now.open.checks_state not in (FAILED, UNTRUSTED) and not now.open.held
     return all(check.ok for check in (now.closed.checks if now.closed else ()))
 
 

@@ -82,6 +82,8 @@ def reviewers(policy: Policy) -> Iterator[str]:
         yield f"When all vote with equal weights, it survives {count(survives, 'wrong vote')}. A worker has no vote."
     elif policy.lead:
         yield f"Lead: {word(policy.lead)}. Its own work waits for you."
+    elif policy.problems:
+        yield "Until project.json is fixed, a task that an agent marks done waits for you."
     else:
         yield "No reviewers: a task that an agent marks done is done."
 

@@ -12,8 +12,8 @@ from agentbrain.base.ids import digest
 from agentbrain.base.intake import MAX_ITEMS, distinct
 from agentbrain.base.marker import ignore_state
 from agentbrain.base.project_settings import change_project_file
-from agentbrain.base.wording import word
-from agentbrain.clients import agent_id
+from agentbrain.base.wording import listed, word
+from agentbrain.clients import NAMES, agent_id
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import ANYONE, DEVELOPER
@@ -106,7 +106,10 @@ class Policies:
         self._check_is_user()
         ignore_state(self._tasks.checkout())
         change_project_file(self._tasks.checkout(), changes)
-        return self.get()
+        policy = self.get()
+        if "lead" in changes and (unknown := [id for id in policy.reviewers if id not in NAMES]):
+            self._workspace.notify(f"No known client is called {listed(unknown)}. Only an agent of that id can vote.")
+        return policy
 
     def _check_is_user(self) -> None:
         if not (caller := self._tasks.caller()).is_user:
