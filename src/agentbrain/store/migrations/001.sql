@@ -255,7 +255,7 @@ CREATE TABLE task_sessions (
     reason TEXT NOT NULL,
     resets INTEGER NOT NULL,    -- when its usage limit ends, if it hit one and that is known
     prompt TEXT NOT NULL,
-    is_reviewer INTEGER NOT NULL
+    is_reviewer INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX live_sessions ON task_sessions (project) WHERE ended = 0;
 CREATE INDEX sessions_by_task ON task_sessions (task);
