@@ -88,6 +88,11 @@ def test_no_write_path_puts_a_secret_in_any_file(machine, shop, tmp_path):
     server.call("log_outcome", decision_id=id, outcome="failed", outcome_by=text, reason=text, applies_when=[text])
     server.call("log_feedback", decision_id=id, feedback=text, agent=text)
     server.call("pre_check", action=text)
+    server.call("heartbeat", agent=text, status="discussing", task=text, talking_to=text, message=text)
+    server.call("agentbrain_create_task", objective=text)
+    server.call("agentbrain_update", agent=text, done=[text], decisions=[text], failures=[text], next=text)
+    server.call("agentbrain_message", to=text, text=text)
+    server.call("agentbrain_handoff", agent=text, reason=text)
     machine.prompt(shop, text)
     machine.hook(shop, "PreToolUse", tool_name="Agent", tool_input={"prompt": text}, tool_use_id="t1")
     node = {"id": "old", "type": "decision", "action": text, "agent": text, "repo": "shop", "git": {text: [text]}}

@@ -69,8 +69,8 @@ def test_a_project_connection_installs_no_skills(config, connected):
 def test_the_launcher_finds_the_command_from_home_and_never_fails(machine, config, monkeypatch):
     program = machine.home / "bin/agentbrain"
     program.parent.mkdir()
-    program.symlink_to(programs._find("agentbrain"))
-    monkeypatch.setattr(programs, "_find", lambda name: str(program.parent / name))
+    program.symlink_to(programs.own_program("agentbrain"))
+    monkeypatch.setattr(programs, "own_program", lambda name: str(program.parent / name))
     connect()
     run = ["sh", config / "skills/brain/run.sh", "--args"]
 

@@ -138,6 +138,10 @@ class Projects:
         checkout = self.checkout_of(project)
         return project_patterns(checkout) if checkout else []
 
+    def _redacted(self, name: str) -> str:
+        """For a name that is about to be put in lower case, where the project's patterns would miss a secret."""
+        return name and clean(name, "name", self.redact_patterns(GLOBAL))
+
     def _current_id(self) -> str:
         checkout = self._workspace.checkout
         return self._identify(checkout) if checkout else GLOBAL

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from agentbrain.base import clock
 from agentbrain.base.errors import BrainError, StoreError, UsageError
 from agentbrain.base.ids import new_id
-from agentbrain.base.intake import CAPS, at_least_one, clean, required
+from agentbrain.base.intake import CAPS, at_least_one, required
 from agentbrain.base.wording import listed, word
 from agentbrain.clients import agent_id
 from agentbrain.guard.inbox import COLUMNS, EVERYONE, Inbox, Letter
@@ -98,7 +98,8 @@ class Messages:
         return Inbox(self._database, self._parts.reader.family(), caller.agent, sessions if sessions[0] else ())
 
     def _recipient(self, to: str, caller: Caller) -> str:
-        given, name = clean(required(to, "to"), "name"), agent_id(to)
+        given = self._workspace.projects._redacted(required(to, "to"))
+        name = agent_id(given)
         if name in (DEVELOPER, EVERYONE, *_USERS_NAMES):
             return EVERYONE if name == EVERYONE else DEVELOPER
         if not name:

@@ -49,10 +49,10 @@ class Presence:
         self, agent: str, status: str, *, task: str = "", talking_to: str = "", message: str = "", repo: str = ""
     ) -> None:
         """Report an agent's status. A message shows in the office's chat, and is delivered to nobody."""
-        name, status = agent_id(required(agent, "agent")), one_of(status, STATUSES, "status")
+        agent, status = required(agent, "agent"), one_of(status, STATUSES, "status")
         project = self._workspace.projects.for_writing(repo)
         task, said = self._cleaned(project, task, TASK_CHARS), self._cleaned(project, message, 500)
-        name, other = self._cleaned(project, name), self._cleaned(project, agent_id(talking_to))
+        name, other = agent_id(self._cleaned(project, agent)), agent_id(self._cleaned(project, talking_to))
         with self._database.unsynced_transaction():
             self._sighting(project, name).note(status, task, other, said)
             if said:
@@ -82,8 +82,8 @@ class Presence:
     ) -> None:
         """What a tool call shows of its caller. On a locked store it soon raises StoreError."""
         project = self._workspace.projects.for_reading(repo)
-        name = self._cleaned(project, agent_id(name) or self._parts.reader.caller().agent)
-        sighting, other = self._sighting(project, name), self._cleaned(project, agent_id(talking_to))
+        name = agent_id(self._cleaned(project, name)) or self._parts.reader.caller().agent
+        sighting, other = self._sighting(project, name), agent_id(self._cleaned(project, talking_to))
         task = self._cleaned(project, task, TASK_CHARS)
         with in_passing(self._database):
             sighting.note(status, task or None, other * (other != name))

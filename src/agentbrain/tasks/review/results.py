@@ -123,4 +123,5 @@ class Results:
 
     def _base(self, task: Task) -> str:
         folder = self._tasks.folder_of(task)
-        return (base_of(task, folder) or head) if (head := git.head(folder)) else git.empty_tree(folder)
+        head = "" if task.base == "" and not task.worktree else git.head(folder)
+        return (base_of(task, folder) or head) if head else git.empty_tree(folder)
