@@ -150,7 +150,7 @@ def test_failover_goes_on_until_no_agent_is_left_and_the_reset_is_remembered(mac
     task, session, said = run(brain, "claude", failover=True)
     assert (task.status, session.agent_id, session.ending) == ("handoff", "codex", "usage_limit")
     assert "login.py" in codex.calls[0]["args"][-1] and "No other agent is left" in said[-1][1]
-    assert "does not reset until 2030-03-17" in str(run(brain, "claude")[2])
+    assert "is at a usage limit until 2030-03-17 17:46 UTC" in str(run(brain, "claude")[2])
 
 
 def test_an_interactive_agents_usage_limit_is_read_from_its_transcript(machine, shop, brain, task):
