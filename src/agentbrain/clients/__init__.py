@@ -5,7 +5,7 @@ from importlib import import_module
 
 from agentbrain.base.actor import Actor
 from agentbrain.base.errors import UsageError
-from agentbrain.clients.contract import AGENT_VARIABLE, SESSION_VARIABLE, Client
+from agentbrain.clients.contract import AGENT_VARIABLE, RUN_VARIABLES, SESSION_VARIABLE, Client
 from agentbrain.clients.shells import running_agent
 
 NAMES = (
@@ -35,6 +35,12 @@ def agent_id(name: str) -> str:
 
 def all_clients() -> list[Client]:
     return list(map(client_called, NAMES))
+
+
+def session_variables() -> set[str]:
+    """Those that tie a process to an agent's session. A program that inherited them would be taken for that agent."""
+    own = (name for each in all_clients() for name in (each.session_variable, each.shell_variable, *each.run_variables))
+    return {*filter(None, own), *RUN_VARIABLES}
 
 
 def shell_actor() -> Actor:

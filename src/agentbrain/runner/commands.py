@@ -5,15 +5,8 @@ import re
 
 from agentbrain.base.home import default_home, store_path
 from agentbrain.base.wording import listed
-from agentbrain.clients import all_clients, client_called
-from agentbrain.clients.contract import (
-    AGENT_VARIABLE,
-    RUN_VARIABLES,
-    SESSION_VARIABLE,
-    TASK_VARIABLE,
-    Client,
-    Programs,
-)
+from agentbrain.clients import client_called, session_variables
+from agentbrain.clients.contract import AGENT_VARIABLE, SESSION_VARIABLE, TASK_VARIABLE, Client, Programs
 from agentbrain.clients.start import Start
 from agentbrain.runner.agents import program_of
 from agentbrain.runner.launch import Launch
@@ -25,8 +18,8 @@ from agentbrain.tasks.task_sessions import EDITOR, PRINT, Session
 
 def environment_for(workspace: Workspace, session: Session) -> dict[str, str]:
     """Ours, less what ties it to the session of an agent that is launching this one."""
-    tied = {name for c in all_clients() for name in (c.session_variable, c.shell_variable, *c.run_variables)}
-    environment = {name: value for name, value in os.environ.items() if name not in (*tied, *RUN_VARIABLES)}
+    tied = session_variables()
+    environment = {name: value for name, value in os.environ.items() if name not in tied}
     if workspace.home != default_home() or "AGENT_BRAIN_DIR" in environment:
         environment["AGENT_BRAIN_DIR"] = workspace.home
     environment[SESSION_VARIABLE] = session.session_id
