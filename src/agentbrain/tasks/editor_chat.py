@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from agentbrain.base import clock
 from agentbrain.base.checkout import Checkout
-from agentbrain.clients.contract import RUN_VARIABLES
+from agentbrain.clients import session_variables
 from agentbrain.guard.inbox import Inbox
 from agentbrain.store.database import Database
 from agentbrain.store.directory import IN_SCOPE
@@ -50,7 +50,7 @@ def _is_idle(database: Database, projects: Sequence[str]) -> bool:
 
 def _chat(text: str, folder: str) -> bool:
     # An editor that this opens must not take the sender's identity.
-    environment = {name: value for name, value in os.environ.items() if name not in RUN_VARIABLES}
+    environment = {name: os.environ[name] for name in os.environ.keys() - session_variables()}
     if program := shutil.which("code"):
         with suppress(OSError, subprocess.TimeoutExpired):
             return not subprocess.call(

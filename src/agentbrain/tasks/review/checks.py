@@ -11,7 +11,7 @@ from typing import Any
 from agentbrain.base import clock
 from agentbrain.base.process_tree import process_tree
 from agentbrain.base.redaction import redact
-from agentbrain.clients.contract import RUN_VARIABLES
+from agentbrain.clients import session_variables
 from agentbrain.tasks.review.records import Check
 
 _TAIL_LINES = 15
@@ -20,7 +20,7 @@ _TAIL_CHARS = 1800
 _READ_BYTES = 64_000
 _POLL_SECONDS = 0.25
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
-_NOT_PASSED_ON = (*RUN_VARIABLES, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_GIT_VARIABLES = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}
 
 
 def run_check(
@@ -29,7 +29,7 @@ def run_check(
     """None if it stopped being wanted."""
     began, output = time.monotonic(), bytearray()
     # Python's bytecode is litter in a tree that does not ignore it, and can hide an edit made within the second.
-    env = {name: value for name, value in os.environ.items() if name not in _NOT_PASSED_ON}
+    env = {name: os.environ[name] for name in os.environ.keys() - session_variables() - _GIT_VARIABLES}
     pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with process_tree(
         ["sh", "-c", command], cwd=folder, env=env | {"PYTHONDONTWRITEBYTECODE": "1"}, **pipes
