@@ -1,6 +1,7 @@
 """Locks between processes. The system frees one when its holder dies."""
 
 import os
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from agentbrain.base.ids import digest
@@ -16,3 +17,19 @@ def lock_called(store: str, *name: str) -> "BaseFileLock":
     folder = os.path.join(os.path.dirname(store), "locks")
     os.makedirs(folder, mode=0o700, exist_ok=True)
     return FileLock(os.path.join(folder, f"{digest(*name)}.lock"), mode=0o600, thread_local=False)
+
+
+def try_lock(store: str, *name: str) -> "BaseFileLock | None":
+    """It is taken. None if another has it."""
+    lock = lock_called(store, *name)
+    with suppress(TimeoutError):
+        lock.acquire(blocking=False)
+        return lock
+    return None
+
+
+def discard(lock: "BaseFileLock") -> None:
+    """Release one whose subject is gone for good, and leave no file."""
+    with suppress(OSError):
+        os.remove(lock.lock_file)
+    lock.release()

@@ -1,14 +1,13 @@
 """Tasks lined up for one agent."""
 
 import json
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from agentbrain.base.errors import BrainError, NotFoundError, UsageError
-from agentbrain.base.ids import digest
 from agentbrain.base.intake import distinct, required
+from agentbrain.base.locks import discard, try_lock
 from agentbrain.clients import agent_id
 from agentbrain.runner.launch import RunOptions
 from agentbrain.runner.requests import checked
@@ -21,7 +20,7 @@ from agentbrain.tasks.records import DONE, REVIEW, RUNNING, Task
 from agentbrain.tasks.task_sessions import CRASHED, EDITOR, INTERRUPTED, STOPPED, USAGE_LIMIT
 
 _UNFINISHED = f"status NOT IN ('{REVIEW}', '{DONE}')"
-_HALTS = {USAGE_LIMIT: "hit a usage limit", CRASHED: "crashed", INTERRUPTED: "was interrupted", STOPPED: "was stopped"}
+_HALTS = {USAGE_LIMIT: "hit a usage limit", CRASHED: "crashed", INTERRUPTED: "was interrupted"}
 
 Tasks = list[Task]
 
@@ -101,18 +100,14 @@ class TaskQueue:
     @contextmanager
     def _turn(self, id: str) -> Iterator[bool]:
         """A claim alone would not do: another run of the queue could claim a task just after it was handed in."""
-        from filelock import FileLock, Timeout  # Slow to import.
-
-        lock = FileLock(os.path.join(os.path.dirname(self._database.path), "queue", f"{digest(id)}.lock"), mode=0o600)
-        with suppress(Timeout):
-            lock.acquire(blocking=False)
+        lock = try_lock(self._database.path, "queue", id)
         try:
-            yield lock.is_locked and id in self._ids()
+            yield lock is not None and id in self._ids()
         finally:
-            if lock.is_locked and id not in self._ids():
-                with suppress(OSError):
-                    os.remove(lock.lock_file)
-            lock.release()
+            if lock and id in self._ids():
+                lock.release()
+            elif lock:
+                discard(lock)
 
     def _ids(self) -> Sequence[str]:
         self._parts.reader.checkout()
@@ -132,4 +127,7 @@ def _halt(run: Run) -> str | None:
     last = run.sessions[-1]
     if last.mode == EDITOR and run.task.status == RUNNING:
         return f"{last.agent_id} still has {run.task.id} at the time limit"
+    if last.ending == STOPPED and last.stop_reason:
+        # It may have been denied a tool, which the reason tells.
+        return last.stop_reason.rstrip(".")
     return f"{last.agent_id} {_HALTS[last.ending]}" if last.ending in _HALTS else None
