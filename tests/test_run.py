@@ -14,6 +14,8 @@ from transcripts import Codex
 
 from agentbrain import Brain
 from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.process_tree import process_tree
+from agentbrain.runner import runs
 from agentbrain.runner.launch import RunOptions
 
 GOAL = "Add OAuth login"
@@ -64,7 +66,8 @@ def test_any_command_gets_the_exact_brief_as_text_and_its_exit_hands_the_task_of
     assert "hello" in done.stdout and f"agentbrain run AGENT {task.id}" in done.stderr
 
 
-def test_a_detached_run_keeps_to_its_store_and_is_stopped_on_request(machine, shop):
+def test_a_detached_run_keeps_to_its_store_and_its_folder_until_it_is_stopped(machine, shop, monkeypatch):
+    monkeypatch.setattr(runs, "_SECONDS_TO_LEAVE", 0)
     stub, store = Stub(machine, "claude", HANG), machine.home / "own.db"
     with Brain(shop, db=store) as own:
         own.tasks.create(GOAL)
@@ -73,6 +76,9 @@ def test_a_detached_run_keeps_to_its_store_and_is_stopped_on_request(machine, sh
         assert str(store) in json.loads(stub.calls[0]["files"]["mcp.json"])["mcpServers"]["agent-brain"]["args"]
         with pytest.raises(BrainError, match="owned by claude-code"):
             own.runs.start("claude", options=RunOptions(mode="print"))
+        own.claims.handoff()
+        with pytest.raises(BrainError, match=f"still running.*stop {session.session_id}"):
+            run(own, "claude")
         assert "has been stopped" in machine.cli(shop, "--db", store, "stop", session.session_id).stdout
         assert (own.tasks.get().status, own.runs.stop(session.session_id).ending) == ("handoff", "stopped")
     assert not lives(stub.calls[0]["pid"])
@@ -123,17 +129,25 @@ def test_after_kill_9_of_both_the_next_command_hands_off_and_no_process_is_left(
     wait_until(lambda: not lives((shop / "pid").read_text()))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends a process with its parent")
+def test_an_agent_does_not_outlive_a_killed_keeper(machine):
+    with process_tree(["sh", "-c", "echo $$; exec sleep 30"], on_terminal=True, stdout=subprocess.PIPE) as keeper:
+        agent = int(keeper.stdout.readline())
+        keeper.kill()
+    wait_until(lambda: not lives(agent), 10)
+
+
 def test_the_time_limit_ends_even_an_agent_that_ignores_sigterm(machine, brain, task):
     Stub(machine, "claude", {"python": "import signal; signal.signal(15, signal.SIG_IGN)"}, HANG)
     task, session, _ = run(brain, "claude", timeout=0.005)
     assert (task.status, session.ending) == ("handoff", "timeout")
 
 
-def test_a_run_that_an_agent_detached_outlives_that_agents_own(machine, brain, task):
-    other, _ = brain.tasks.create("Write the docs"), Stub(machine, "codex", HANG)
-    Stub(machine, "claude", {"cli": ["run", "codex", other.id, "--print", "--detach"]})
+def test_an_agent_may_pass_its_task_to_a_detached_run_which_outlives_its_own(machine, brain, task):
+    Stub(machine, "codex", HANG)
+    Stub(machine, "claude", {"cli": ["handoff"]}, {"cli": ["run", "codex", "--print", "--detach"]})
     assert run(brain, "claude", task.id)[1].ending == "finished"
-    assert brain.runs.stop(brain.tasks.get(other.id).agent.session_id).ending == "stopped"
+    assert brain.runs.stop(brain.tasks.get().agent.session_id).ending == "stopped"
 
 
 def test_a_result_that_was_handed_in_stands_and_gets_a_last_checkpoint(machine, brain, task):

@@ -16,6 +16,7 @@ from contextlib import suppress
 DETACHED_RUN = "run-detached"
 """The last argument of a run that an agent started in the background. It has a keeper of its own, and is spared."""
 
+_PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _SECONDS_AFTER_EOF = 0.3
 _SECONDS_AFTER_SIGTERM = 1
@@ -28,18 +29,16 @@ class _Keeper:
         self._code: int | None = None
 
     def run(self, lifeline: int, command: list[str]) -> int:
-        if sys.platform == "linux":
-            import ctypes  # The command line imports this module too.
-
-            # Orphans become our children, so those that left the process group can still be found.
-            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        # Orphans become our children, so those that left the process group can still be found.
+        _prctl(_PR_SET_CHILD_SUBREAPER, 1)
         # A handler, unlike SIG_IGN, is not passed on to the program. Ctrl-C is the program's to answer.
         for number in (signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: threading.Thread(target=self._over.set).start())
         for number in (signal.SIGINT, signal.SIGQUIT):
             signal.signal(number, lambda *_: None)
         try:
-            program = subprocess.Popen(command)
+            # Whoever kills all that is named agentbrain kills us too, and the program must not go on unwatched.
+            program = subprocess.Popen(command, preexec_fn=lambda: _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL))
         except OSError as error:
             print(f"Cannot run {command[0]}: {error.strerror}", file=sys.stderr)
             return _CANNOT_RUN
@@ -94,6 +93,13 @@ class _Keeper:
             with suppress(OSError):
                 os.kill(child, number)
         return bool(children)
+
+
+def _prctl(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        import ctypes  # The command line imports this module too.
+
+        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
 def _is_detached_run(process: int) -> bool:

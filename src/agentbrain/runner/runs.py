@@ -18,14 +18,16 @@ from agentbrain.runner.scratch import stop_file, sweep
 from agentbrain.runner.usage_limits import usage_limits
 from agentbrain.sessions.sessions import Sessions
 from agentbrain.tasks.changes import git_state
+from agentbrain.tasks.claims import TaskTaken
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DONE, REVIEW, Task
 from agentbrain.tasks.review.reviews import Standing
-from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, INTERACTIVE, LAUNCHED, USAGE_LIMIT, Session
+from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, INTERACTIVE, LAUNCHED, PRINT, USAGE_LIMIT, Session
 
 Show = Callable[[str, str], None]
 
 _STOP_SECONDS = 30
+_SECONDS_TO_LEAVE = 3
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,23 @@ class Runs:
             raise BrainError(f"{found.id} is done. Create another task, or reopen it with `agentbrain task update`.")
         if not claims._has_lapsed(found):
             claims._refuse_if_owned(found)
+        self._refuse_if_still_running(found)
         return found
+
+    def _refuse_if_still_running(self, task: Task) -> None:
+        """A handoff frees a task, but ends no process: an agent with no window may still be editing its folder."""
+        parts, deadline = self._parts, time.monotonic() + _SECONDS_TO_LEAVE
+        own = parts.reader.caller().session
+        for session in parts.sessions.live():
+            is_unattended = session.mode in (PRINT, HEADLESS) and not session.is_reviewer
+            if session.task_id != task.id or not is_unattended or (own and own.session_id == session.session_id):
+                continue
+            while not parts.sessions.get(id := session.session_id).ended_at:
+                if time.monotonic() > deadline:
+                    raise TaskTaken(
+                        f"{session.agent_id} is still running on {task.id}. `agentbrain stop {id}` ends it."
+                    )
+                time.sleep(POLL_SECONDS)
 
     def _give_worktree(self, task: Task) -> str:
         """Returns what the user should know. One that the task has is restored if its folder is gone."""
