@@ -212,12 +212,13 @@ def test_a_projects_own_config_is_left_alone_and_the_user_is_told(machine, shop,
     assert git(shop, "status", "--porcelain", "--ignored", ".gemini") == ""
 
 
-def test_a_lent_file_that_was_changed_is_never_removed_or_replaced(machine, shop, brain, task):
+def test_a_lent_file_that_was_changed_is_never_removed_replaced_or_left_hidden(machine, shop, brain, task):
     gemini = Stub(machine, "gemini", {"write": {".gemini/settings.json": "mine"}})
     run(brain, "gemini")
     gemini.plays()
     run(brain, "gemini")
     assert (shop / ".gemini/settings.json").read_text() == "mine"
+    assert git(shop, "status", "--porcelain", "-uall") == "?? .gemini/settings.json"
 
 
 def test_the_shell_needs_allowing_and_aider_never_commits(machine, brain, task):

@@ -30,11 +30,12 @@ class Loans:
         return True
 
     def take_back(self) -> None:
-        """One that has been changed since is left."""
+        """One that has been changed since is left, and no longer hidden: it may be the agent's work."""
         for file, text in read_json_object(self._list).items():
             with suppress(OSError):
                 if text_of(file) == text:
-                    _remove(file)
+                    os.remove(file)
+                _reveal(file)
 
 
 def _hiding(file: str) -> tuple[str, str]:
@@ -42,9 +43,8 @@ def _hiding(file: str) -> tuple[str, str]:
     return os.path.join(folder, ".gitignore"), f"/{name}\n"
 
 
-def _remove(file: str) -> None:
+def _reveal(file: str) -> None:
     ignore, line = _hiding(file)
-    os.remove(file)
     if (lines := text_of(ignore).replace(line, "")) == _HEAD:
         os.remove(ignore)
         # It stops at the working tree, which is never empty.
