@@ -4,12 +4,14 @@ import json
 import tracemalloc
 
 import pytest
-from stub_agent import Stub
+from stub_agent import HANG, Stub
 from support import ROOT
 
 from agentbrain.base import clock
+from agentbrain.runner import printing
 from agentbrain.runner.launch import RunOptions
-from agentbrain.runner.limits import announces_limit, reset_time
+from agentbrain.runner.limits import announces_limit, is_limit
+from agentbrain.runner.resets import reset_time
 
 
 def captured(name):
@@ -20,10 +22,10 @@ def captured(name):
 def played(machine, brain):
     brain.tasks.create("Add OAuth login")
 
-    def play(agent, rows, *steps):
+    def play(agent, rows, *steps, **options):
         Stub(machine, agent, *({"print": row} for row in rows), *steps)
         said = []
-        run = brain.runs.run(agent, options=RunOptions(mode="print"), show=lambda *line: said.append(line))
+        run = brain.runs.run(agent, options=RunOptions(mode="print", **options), show=lambda *line: said.append(line))
         return run.sessions[0], said
 
     return play
@@ -61,6 +63,20 @@ def test_exit_code_0_is_not_enough(played, last, ending, words):
     assert session.ending == ending and words in session.stop_reason
 
 
+def test_an_agent_that_stays_at_its_limit_without_exiting_has_hit_it(played, monkeypatch):
+    monkeypatch.setattr(printing, "_SECONDS_TO_EXIT_AT_LIMIT", 0.1)
+    assert played("claude", captured("claude-limit"), HANG)[0].ending == "usage_limit"
+    session, _ = played("aider", ["You've hit your usage limit. Try again in 2 hours."], HANG, timeout=0.025)
+    assert session.ending == "usage_limit" and session.resets_at
+
+
+def test_a_limit_that_the_agent_got_past_does_not_explain_a_later_crash(played):
+    warned = {"type": "error", "message": "Reconnecting after 429 Too Many Requests"}
+    worked = {"type": "item.completed", "item": {"type": "command_execution"}}
+    assert played("codex", [warned, worked], {"exit": 3})[0].ending == "crashed"
+    assert not is_limit("write failed: Disk quota exceeded")
+
+
 def test_an_edit_that_our_own_gate_held_is_no_lack_of_permission(played):
     held = {"tool_use_id": "a", "is_error": True, "content": "hook error: [agentbrain-hook claude-code]: held"}
     result = {"type": "result", "permission_denials": [{"tool_name": "Write", "tool_use_id": "a"}]}
@@ -86,6 +102,9 @@ def test_huge_and_binary_output_takes_little_memory_and_never_reaches_the_termin
         ("Error: 429 Too Many Requests", True, False),
         ("ERROR: usage limit reached", True, False),
         ("5-hour limit reached", True, False),
+        ('"You have reached your plan limit" is shown at 100 items.', True, False),
+        ("- `You've hit your usage limit` is the new banner", True, False),
+        ("You've reached your context limit.", False, False),
         ("I added a reply for when the rate limit is exceeded.", False, False),
         ("The API now answers 429 Too Many Requests.", False, False),
         ("FAILED test_login.py::test_rate_limit_exceeded - assert 200 == 429", False, False),
@@ -103,6 +122,14 @@ def test_plain_text_shows_a_limit_only_where_a_line_opens_with_it(line, when_fai
         ("resets 3pm (Europe/Paris)", "2026-12-26T14:00"),
         ("try again in 1 day 2 hours 5 minutes.", "2026-12-26T20:05"),
         ("Your quota will reset after 1h30m0s.", "2026-12-25T19:30"),
+        ("Please try again in 558ms.", "2026-12-25T18:00:00.558"),
+        ("You will regain access on 2027-01-01 at 00:00 UTC.", "2027-01-01T00:00"),
+        ("resets at 2026-12-26T03:00:00+02:00.", "2026-12-26T01:00"),
+        ("resets Mon 9am (Asia/Tokyo)", "2026-12-28T00:00"),
+        ("resets Friday at 5pm UTC", "2027-01-01T17:00"),
+        ("resets tomorrow at 19:30 UTC", "2026-12-26T19:30"),
+        ("try again at 6:00 PM (UTC)", "2026-12-25T18:00"),
+        ("try again 3 more times", "1970-01-01T00:00"),
         ("resets Feb 31, 3pm (Nowhere/Land)", "1970-01-01T00:00"),
     ],
 )

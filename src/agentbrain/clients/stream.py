@@ -40,6 +40,8 @@ class Stream:
     def tool(self, name: str, path: str = "") -> None:
         self.reply()
         self.is_finished = False
+        # Its model is answering, so whatever it was warned of or rejected for is past.
+        self.warning, self.resets = "", 0
         self._say("tool", f"{name} {path.removeprefix(self._folder + os.sep)}")
 
     def refused(self, tool: str) -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from agentbrain.base.actor import Actor
+from agentbrain.base.errors import StoreError
 from agentbrain.base.intake import clean
 from agentbrain.clients import client_called
 from agentbrain.runner.commands import environment_for, expanded
@@ -18,10 +19,12 @@ from agentbrain.sessions.sessions import Sessions
 from agentbrain.tasks.changes import git_state
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DONE, REVIEW, Holder
-from agentbrain.tasks.task_sessions import CRASHED, EDITOR, HEADLESS, PRINT, Session
+from agentbrain.tasks.task_sessions import CRASHED, EDITOR, HEADLESS, PRINT, TIMED_OUT, USAGE_LIMIT, Session
 
 Prompt = Callable[[bool], str]
 """The first message, given whether the agent has our tools."""
+
+_MOST_LINES = 5000
 
 
 class Attempt:
@@ -29,6 +32,7 @@ class Attempt:
         self._parts = parts
         self._session = session
         self._show = show
+        self._lines = 0
         self._patterns = parts.workspace.projects.redact_patterns(session.project)
 
     def make(self, prompt: Prompt, digests: Sessions, options: RunOptions, halt: Halt) -> None:
@@ -36,7 +40,8 @@ class Attempt:
         try:
             with halt.watching(stop_file(self._parts, self._session)):
                 outcome = _drive(self._launch(prompt, options, halt), digests)
-            if outcome and halt.cause:
+            # One that sat at its limit until the time ran out has still hit that limit.
+            if outcome and halt.cause and (outcome.ending, halt.cause.ending) != (USAGE_LIMIT, TIMED_OUT):
                 outcome = replace(halt.cause, last_words=outcome.last_words)
         except Exception as error:
             outcome = Outcome(CRASHED, f"The run failed: {error}")
@@ -47,10 +52,17 @@ class Attempt:
             sweep(self._parts)
 
     def say(self, kind: str, text: str) -> None:
-        session, text = self._session, clean(text, "message", self._patterns)
-        self._parts.workspace.feed.add(
-            session.project, session.folder, session.agent_id, session.session_id, kind, text
-        )
+        self._lines += kind != "note"
+        if kind == "note" or self._lines <= _MOST_LINES:
+            self._record(kind, clean(text, "message", self._patterns))
+        elif self._lines == _MOST_LINES + 1:
+            self._record("note", f"The transcript leaves out what follows these {_MOST_LINES:,} lines.")
+
+    def _record(self, kind: str, text: str) -> None:
+        session, feed = self._session, self._parts.workspace.feed
+        # A busy store may cost a line, but not the agent's run.
+        with suppress(StoreError):
+            feed.add(session.project, session.folder, session.agent_id, session.session_id, kind, text)
         # The terminal or the pipe may be gone, and the task must still be handed off.
         with suppress(OSError):
             self._show(kind, text)

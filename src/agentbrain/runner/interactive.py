@@ -30,7 +30,7 @@ def drive_interactive(launch: Launch, digests: Sessions) -> Outcome:
         _terminal_restored(),
         process_tree(command, on_terminal=True, cwd=launch.folder, env=env, stdout=stdout, stderr=stderr) as process,
     ):
-        for output, chunk in chunks_of(process, launch.halted):
+        for output, chunk in chunks_of(process, launch.halted.is_set):
             with suppress(OSError), open(output, "wb", closefd=False) as ours:
                 ours.write(chunk)
             for line in lines[output].ended_by(chunk):

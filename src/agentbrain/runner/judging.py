@@ -8,8 +8,9 @@ from agentbrain.base.intake import clean
 from agentbrain.base.wording import listed
 from agentbrain.clients.stream import Stream
 from agentbrain.runner.launch import Outcome
-from agentbrain.runner.limits import announces_limit, is_limit, reset_time
+from agentbrain.runner.limits import announces_limit, is_limit
 from agentbrain.runner.output import STDERR, STDOUT, Tail
+from agentbrain.runner.resets import reset_time
 from agentbrain.tasks.task_sessions import CRASHED, FINISHED, INTERRUPTED, STOPPED, USAGE_LIMIT
 
 _TOO_MANY_REQUESTS = 429
@@ -17,8 +18,8 @@ _SIGNALLED = 128
 
 
 def judge_stream(agent: str, code: int, stream: Stream, tail: Tail, *, is_handed_in: bool) -> Outcome:
-    error = stream.error or ("" if stream.is_finished else stream.warning)
-    if stream.status == _TOO_MANY_REQUESTS or is_limit(error) or (stream.resets and not stream.is_finished):
+    error = _error_of(stream)
+    if shows_limit(stream):
         return at_limit(agent, error, stream.resets)
     if stream.error:
         return Outcome(CRASHED, f"{agent} failed: {_short(error)}")
@@ -29,6 +30,11 @@ def judge_stream(agent: str, code: int, stream: Stream, tail: Tail, *, is_handed
     if not stream.is_finished:
         return Outcome(CRASHED, f"{agent}'s output ended with no final record. {_short(error)}".strip())
     return Outcome(FINISHED, f"{agent} ended its turn.")
+
+
+def shows_limit(stream: Stream) -> bool:
+    is_rejected = bool(stream.resets) and not stream.is_finished
+    return stream.status == _TOO_MANY_REQUESTS or is_limit(_error_of(stream)) or is_rejected
 
 
 def judge_exit(agent: str, code: int, tail: Tail) -> Outcome:
@@ -51,6 +57,10 @@ def at_limit(agent: str, error: str, resets: int = 0) -> Outcome:
     is_sane = 0 < resets < clock.FOREVER
     reason = f"{agent} hit a usage limit. {_short(error)}".strip()
     return Outcome(USAGE_LIMIT, reason, resets if is_sane else reset_time(error[:2000], clock.now()))
+
+
+def _error_of(stream: Stream) -> str:
+    return stream.error or ("" if stream.is_finished else stream.warning)
 
 
 def _short(error: str) -> str:

@@ -4,9 +4,8 @@ import os
 import re
 import selectors
 import subprocess
-import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from agentbrain.runner.halting import POLL_SECONDS
@@ -20,15 +19,15 @@ _TAIL_CHARS = 1000
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
-def chunks_of(process: "subprocess.Popen[bytes]", halted: threading.Event) -> Iterator[tuple[int, bytes]]:
-    """From whichever outputs are pipes, until it has exited. An empty chunk ends each. `halted` ends it early."""
+def chunks_of(process: "subprocess.Popen[bytes]", must_end: Callable[[], bool]) -> Iterator[tuple[int, bytes]]:
+    """From whichever outputs are pipes, until it has exited. An empty chunk ends each. `must_end` ends it early."""
     with selectors.DefaultSelector() as selector:
         for pipe, number in ((process.stdout, STDOUT), (process.stderr, STDERR)):
             if pipe:
                 selector.register(pipe, selectors.EVENT_READ, number)
         has_exited = was_told = False
         while not has_exited:
-            if halted.is_set() and not was_told:
+            if not was_told and must_end():
                 process.terminate()
                 was_told = True
             ready = selector.select(POLL_SECONDS) if selector.get_map() else []

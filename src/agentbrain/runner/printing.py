@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,12 +11,12 @@ from agentbrain.base.process_tree import process_tree
 from agentbrain.clients import NAMES, client_called
 from agentbrain.clients.stream import Stream
 from agentbrain.runner.commands import command_for
-from agentbrain.runner.judging import judge_exit, judge_stream
+from agentbrain.runner.judging import judge_exit, judge_stream, shows_limit
 from agentbrain.runner.launch import Launch, Outcome
 from agentbrain.runner.output import STDERR, STDOUT, Lines, Tail, chunks_of, plain
 from agentbrain.tasks.records import DONE, REVIEW
 
-_MOST_LINES = 5000
+_SECONDS_TO_EXIT_AT_LIMIT = 10
 _MOST_PLAIN_LINES = 500
 
 
@@ -24,7 +25,7 @@ def drive_print(launch: Launch) -> Outcome:
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     command, environment = command_for(launch)
     with process_tree(command, on_terminal=False, cwd=launch.folder, env=environment, **pipes) as process:
-        for output, chunk in chunks_of(process, launch.halted):
+        for output, chunk in chunks_of(process, lambda: launch.halted.is_set() or listener.is_idle_at_limit()):
             for line in lines[output].ended_by(chunk):
                 listener.hear(output, line)
     return listener.outcome(process.returncode)
@@ -37,11 +38,11 @@ class _Listener:
         self._read_row = client_called(agent).read_row if agent in NAMES else None
         self._stream, self._tail = Stream(launch.folder, self._say), Tail()
         self._has_rows = self._is_in_code = False
-        self._said = 0
+        self._said, self._heard_at = 0, time.monotonic()
 
     def hear(self, output: int, line: str) -> None:
         if output == STDOUT and self._read_row and line.startswith("{"):
-            self._has_rows, known = True, self._stream.session
+            self._has_rows, self._heard_at, known = True, time.monotonic(), self._stream.session
             # A row that was cut short is dropped, since it may hold a tool's output.
             with suppress(ValueError, RecursionError):
                 self._read_row(json.loads(line), self._stream)
@@ -53,6 +54,11 @@ class _Listener:
             self._tail.add(output, line)
             if output == STDOUT and not (self._has_rows or self._is_in_code or line.startswith('{"')):
                 self._stream.reply(plain(line))
+
+    def is_idle_at_limit(self) -> bool:
+        """It has given up, but does not exit. One that has only warned may yet get past the limit."""
+        is_idle = time.monotonic() - self._heard_at > _SECONDS_TO_EXIT_AT_LIMIT
+        return is_idle and bool(self._stream.error) and shows_limit(self._stream)
 
     def outcome(self, code: int) -> Outcome:
         session, stream = self._launch.session, self._stream
@@ -66,8 +72,7 @@ class _Listener:
 
     def _say(self, kind: str, text: str) -> None:
         self._said += 1
-        most = _MOST_LINES if self._has_rows else _MOST_PLAIN_LINES
-        if self._said <= most:
+        if self._has_rows or self._said <= _MOST_PLAIN_LINES:
             self._launch.say(kind, text)
-        elif self._said == most + 1:
-            self._launch.say("note", f"The transcript leaves out what follows these {most:,} lines.")
+        elif self._said == _MOST_PLAIN_LINES + 1:
+            self._launch.say("note", f"The transcript leaves out what follows these {_MOST_PLAIN_LINES} lines.")
