@@ -10,6 +10,7 @@ import pytest
 from support import wait_until, write
 
 from agentbrain.base.errors import UsageError
+from agentbrain.runner import attempt
 from agentbrain.runner.acp import agent as acp_agent
 from agentbrain.runner.acp import folder as acp_folder
 from agentbrain.runner.acp.programs import acp_command
@@ -300,17 +301,25 @@ def test_a_failure_hands_the_task_off_with_its_reason(stub, method, steps, endin
     assert re.search(reason, session.stop_reason)
 
 
+def test_a_flood_is_cut_short(stub, monkeypatch):
+    monkeypatch.setattr(acp_agent, "_LINE_BYTES", 1 << 20)
+    monkeypatch.setattr(attempt, "_MOST_LINES", 3)
+    session = stub.run([*[tells(kind="read", title="Read", status="completed")] * 9, {"print": "x" * (2 << 20)}])
+    assert (len(stub.said("tool")), "leaves out" in stub.said("note")[-1]) == (3, True)
+    assert (session.ending, session.stop_reason[:32]) == ("crashed", "stub sent a message of over 1 MB")
+
+
 def test_a_program_that_never_answers_is_given_up_on(stub, monkeypatch):
     monkeypatch.setattr(acp_agent, "SECONDS_TO_ANSWER", 0.2)
     session = stub.run(script={"initialize": [[{"print": "Welcome!"}, {"until_method": "never"}]]})
     assert "did not answer initialize" in session.stop_reason
 
 
-def test_stopping_cancels_the_turn_and_ends_the_agents_children(stub, machine, shop):
+def test_stopping_cancels_the_turn_and_ends_the_agents_children(stub, machine, brain):
     child = machine.home / "child"
-    runner, session = stub.start([{"shell": "sleep 300 & echo $! > ~/child"}, {"until_method": "never"}])
+    runner, session = stub.start([{"shell": "sleep 300 & echo $! > ~/child"}, {"until_method": "session/cancel"}])
     wait_until(lambda: child.exists() and child.read_text())
-    machine.cli(shop, "stop", session)
+    assert brain.runs.stop(session).ending == "stopped"
     runner.wait(30)
     assert stub.sent("session/cancel") == [{"sessionId": "s"}]
     with pytest.raises(ProcessLookupError):
@@ -341,3 +350,13 @@ def test_attach_notices_that_the_runner_was_killed(stub, machine, shop):
     runner.kill()
     assert (watcher.wait(30), "killed" in watcher.stdout.read()) == (0, True)
     assert "agentbrain agents" in machine.cli(shop, "attach", "ses_none", code=1).stderr
+
+
+def test_a_task_gets_a_worktree_unless_its_work_so_far_is_uncommitted(stub, brain, shop):
+    stub.task = brain.tasks.create("Fresh")
+    assert stub.run().folder == stub.task.worktree.path
+    stub.task = brain.tasks.create("Begun")
+    brain.claims.claim(agent="codex")
+    write(shop / "begun.py", "")
+    brain.claims.handoff()
+    assert (stub.run().folder, stub.task.worktree) == (str(shop), None) and "uncommitted" in stub.said("note")[1]

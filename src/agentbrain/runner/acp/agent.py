@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, suppress
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import acp
 from acp import schema
@@ -28,6 +28,7 @@ SECONDS_TO_ANSWER = 60
 DENIED = "denied"
 """A stop reason of our own: Codex cancels its turn when a request is refused."""
 _SECONDS_TO_CANCEL = 2
+_LINE_BYTES = 64 << 20
 _PASSED_ON = ("AGENTBRAIN_", "AGENT_BRAIN_", "HF_HUB_", "HF_HOME", "HOME", "PATH")
 
 Answer = TypeVar("Answer")
@@ -42,6 +43,19 @@ class Halted(Exception):
 
 class Unfit(BrainError):
     """The agent cannot be run headless. The message follows its name."""
+
+
+class _Reader(asyncio.StreamReader):
+    """The SDK would gather a line of any length. Here one that is too long ends the conversation."""
+
+    has_overrun = False
+
+    async def readuntil(self, separator: Any = b"\n") -> bytes:
+        try:
+            return await super().readuntil(separator)
+        except asyncio.LimitOverrunError:
+            self.has_overrun = True
+            raise asyncio.IncompleteReadError(b"", None) from None
 
 
 class Agent:
@@ -115,7 +129,7 @@ class Agent:
 @asynccontextmanager
 async def agent_in(process: "subprocess.Popen[bytes]", launch: Launch, client: Client) -> AsyncIterator[Agent]:
     """The SDK's own way of starting a process would leave that process's children behind."""
-    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
+    loop, reader = asyncio.get_running_loop(), _Reader(_LINE_BYTES)
     incoming, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), process.stdout)
     outgoing, flow = await loop.connect_write_pipe(asyncio.streams.FlowControlMixin, process.stdin)
     connection = acp.connect_to_agent(
@@ -125,6 +139,10 @@ async def agent_in(process: "subprocess.Popen[bytes]", launch: Launch, client: C
         agent = Agent(launch, client, connection)
         await agent.open()
         yield agent
+    except ConnectionError:
+        if reader.has_overrun:
+            raise Unfit(f"sent a message of over {_LINE_BYTES >> 20} MB") from None
+        raise
     finally:
         await connection.close()
         incoming.close()

@@ -8,13 +8,14 @@ from agentbrain.runner.launch import Launch
 from agentbrain.sessions.commands import command_line
 
 _LABEL_CHARS = 200
+_REPLY_CHARS = 20_000
 
 
 class Transcript:
     def __init__(self, launch: Launch, folder: TaskFolder) -> None:
         self._say, self._folder = launch.say, folder
         self._patterns = launch.parts.workspace.projects.redact_patterns(launch.session.project)
-        self._chunks: list[str] = []
+        self._pieces = ""
         self._message: str | None = None
         self.last_reply = ""
         self.turns_reply = ""
@@ -25,10 +26,10 @@ class Transcript:
         if message != self._message:
             self.flush()
         self._message = message
-        self._chunks.append(chunk)
+        self._pieces += chunk[: _REPLY_CHARS - len(self._pieces)]
 
     def flush(self) -> None:
-        reply, self._chunks = "".join(self._chunks).strip(), []
+        reply, self._pieces = self._pieces.strip(), ""
         if reply:
             self.last_reply = self.turns_reply = reply
             self._say("reply", reply)
