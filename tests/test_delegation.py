@@ -172,6 +172,13 @@ def test_the_queue_stops_and_keeps_its_tasks_when_the_agent_cannot_go_on(machine
     assert (result.halt, ids_of(result.left), tasks_given(codex)) == (f"codex {halt}", ids, ids[:1])
 
 
+def test_the_queue_says_which_tool_its_agent_was_denied(machine, brain):
+    Stub(machine, "claude", {"print": {"type": "result", "permission_denials": [{"tool_name": "Bash"}]}})
+    queued(brain, 2)
+
+    assert "permission for Bash. See --allow" in brain.delegation.queue.run("claude", options=PRINTING).halt
+
+
 def test_after_a_failover_the_queue_goes_on_with_the_new_agent_and_passes_over_owned_tasks(machine, brain):
     claude, codex = Stub(machine, "claude", *AT_ITS_LIMIT), Stub(machine, "codex")
     first, taken, last = queued(brain, 3)
@@ -186,13 +193,14 @@ def test_two_runs_of_the_queue_never_share_a_task(machine, shop, brain):
     go = machine.home / "go"
     stubs, ids = [Stub(machine, name, {"until": go}) for name in ("claude", "codex")], queued(brain, 5)
 
-    runs = [start_queue(machine, shop, name, "--print") for name in ("claude", "codex")]
+    runs = [start_queue(machine, shop, name, "--print", "--allow", "execute") for name in ("claude", "codex")]
     wait_until(lambda: all(stub.calls for stub in stubs))
     write(go, "")
 
     said = [run.communicate(timeout=60)[0] for run in runs]
     assert [run.returncode for run in runs] == [0, 0], said
     assert sorted(id for stub in stubs for id in tasks_given(stub)) == sorted(ids)
+    assert ",Bash" in " ".join(stubs[0].calls[0]["args"])
 
 
 def test_vscode_gets_the_next_task_only_when_it_has_settled_the_last_and_ctrl_c_keeps_the_rest(machine, shop, brain):

@@ -66,6 +66,17 @@ def test_any_command_gets_the_exact_brief_as_text_and_its_exit_hands_the_task_of
     assert "hello" in done.stdout and f"agentbrain run AGENT {task.id}" in done.stderr
 
 
+def test_a_bare_command_is_called_after_its_program_and_goes_on_when_our_reader_has_gone(machine, shop, brain, task):
+    Stub(machine, "mine", {"until": shop / "ready"}, {"print": "unread"})
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(["agentbrain", "run", task.id, "--print", "--", "mine"], cwd=shop, **pipes) as process:
+        assert any(b"not given the brief" in line for line in process.stdout)
+        process.stdout.close()
+        (shop / "ready").touch()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+    assert brain.checkpoints.list()[0].stop_reason == "mine exited with code 0."
+
+
 def test_a_detached_run_keeps_to_its_store_and_its_folder_until_it_is_stopped(machine, shop, monkeypatch):
     monkeypatch.setattr(runs, "_SECONDS_TO_LEAVE", 0)
     stub, store = Stub(machine, "claude", HANG), machine.home / "own.db"

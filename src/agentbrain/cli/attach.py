@@ -12,7 +12,7 @@ import typer
 from agentbrain.base import clock
 from agentbrain.base.errors import BrainError
 from agentbrain.cli.common import open_brain
-from agentbrain.cli.running import show_line
+from agentbrain.cli.running import transcript_line
 from agentbrain.runner.attaching import follow
 
 
@@ -38,10 +38,7 @@ def attach(
 
         def show(time: str, kind: str, text: str) -> None:
             line = {"time": time, "sessionId": id, "agentId": found.agent_id, "kind": kind, "text": text}
-            if as_json:
-                print(json.dumps(line), flush=True)
-            else:
-                show_line(kind, text)
+            print(json.dumps(line) if as_json else transcript_line(kind, text), flush=True)
 
         try:
             if not found.ended_at:

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import typer
 from typer.core import TyperCommand
@@ -13,15 +13,14 @@ from agentbrain.base.errors import UsageError
 from agentbrain.base.keeper import DETACHED_RUN
 from agentbrain.base.wording import word
 from agentbrain.brain import Brain
+from agentbrain.cli import run_flags as flags
 from agentbrain.cli.common import TaskId, open_brain
-from agentbrain.clients import agent_id
 from agentbrain.runner.agents import LAUNCHABLE
 from agentbrain.runner.launch import RunOptions
 from agentbrain.runner.runs import Run
 from agentbrain.tasks.records import DONE, REVIEW
-from agentbrain.tasks.task_sessions import EDITOR, FINISHED, HEADLESS, INTERACTIVE, PRINT, USAGE_LIMIT, Session
+from agentbrain.tasks.task_sessions import EDITOR, FINISHED, USAGE_LIMIT, Session
 
-_USUAL = RunOptions()
 _COMMAND = "agentbrain.command"
 
 
@@ -41,35 +40,27 @@ def run(
     name: Annotated[str, typer.Argument(metavar="[AGENT]", help=f"One of {', '.join(LAUNCHABLE)}.")] = "",
     task: TaskId = "",
     agent: Annotated[str, typer.Option(metavar="ID", help="What to call the agent whose command follows --.")] = "",
-    print_: Annotated[bool, typer.Option("--print", help="No window: use the agent's own unattended mode.")] = False,
-    headless: Annotated[bool, typer.Option("--headless", help="No window: over ACP, in a worktree.")] = False,
-    here: Annotated[bool, typer.Option("--here", help="For vscode: use the window that is open.")] = False,
+    print_: flags.Print = False,
+    headless: flags.Headless = False,
+    here: flags.Here = False,
     detach: Annotated[bool, typer.Option("--detach", help="Leave it running in the background.")] = False,
-    timeout: Annotated[float | None, typer.Option(metavar="MIN", help="Hand off after this many minutes.")] = None,
+    timeout: flags.Timeout = None,
     linger: Annotated[float, typer.Option(metavar="MIN", help="With --headless: wait this long for messages.")] = 0,
-    max_turns: Annotated[int, typer.Option(metavar="N", help="With --headless: the most turns.")] = _USUAL.max_turns,
-    allow: Annotated[
-        str, typer.Option(metavar="KINDS", help="The kinds of tool to permit. Add execute for shell commands.")
-    ] = ",".join(_USUAL.allow),
-    failover: Annotated[bool, typer.Option("--failover", help="At a usage limit, go on with another agent.")] = False,
+    max_turns: flags.MaxTurns = flags.USUAL_TURNS,
+    allow: flags.Allow = flags.USUAL_ALLOW,
+    failover: flags.Failover = False,
 ) -> None:
     """Start an agent on a task with its brief, and hand the task off when the agent ends.
 
-    Any other agent: `run [TASK] --agent ID -- COMMAND…`, where {prompt} and {prompt_file} stand for the brief.
+    Any other agent: `run [TASK] [--agent ID] -- COMMAND…`, where {prompt} and {prompt_file} stand for the brief.
     """
     command = context.meta[_COMMAND]
-    if print_ and headless:
-        raise UsageError("--print and --headless are two ways to run an agent. Choose one.")
-    if agent and task:
-        raise UsageError("With --agent, the only argument is the task. Put the agent's command after --.")
-    if not agent and (not name or (command and agent_id(name) not in LAUNCHABLE)):
-        raise UsageError("Name the agent: `run AGENT [TASK]`, or `run [TASK] --agent ID -- COMMAND`.")
-    agent, task = (agent, name) if agent else (name, task)
+    agent, task = _agent_and_task([word for word in (name, task) if word], agent, command)
     options = RunOptions(
-        mode=PRINT if print_ else HEADLESS if headless else INTERACTIVE,
+        mode=flags.mode_of(print_, headless),
         command=command,
         here=here,
-        allow=allow.replace(",", " ").split(),
+        allow=flags.kinds_of(allow),
         max_turns=max_turns,
         timeout=timeout,
         linger=linger,
@@ -83,6 +74,15 @@ def run(
     report(result)
 
 
+def _agent_and_task(arguments: list[str], agent: str, command: list[str]) -> tuple[str, str]:
+    """An agent that is only given as a command is called after its program."""
+    is_named = not agent and arguments and not (command and arguments[0].startswith("task_"))
+    agent, *tasks = arguments if is_named else [agent or (os.path.basename(command[0]) if command else ""), *arguments]
+    if not agent or tasks[1:]:
+        raise UsageError("Name one agent and at most one task: `run AGENT [TASK]`, or `run [TASK] -- COMMAND`.")
+    return agent, "".join(tasks)
+
+
 def stop(session: Annotated[str, typer.Argument(help="A session's id, or its start.")]) -> None:
     """Stop an agent's session. Its task is handed off."""
     with open_brain() as brain:
@@ -91,7 +91,12 @@ def stop(session: Annotated[str, typer.Argument(help="A session's id, or its sta
         state = "had already ended" if had_ended else "has been stopped"
         print(f"{word(ended.agent_id)}'s session {ended.session_id} {state}.")
         if task := brain._parts.reader.load(ended.task_id):
-            print(f"{task.id} is now: {task.status}.")
+            # After a failover, the session that the user knows is not the one at work.
+            owner = task.agent if task.is_owned else None
+            rest = (
+                f" {word(owner.id)} has it, and `agentbrain stop {word(owner.session_id)}` ends that." if owner else ""
+            )
+            print(f"{task.id} is now: {task.status}.{rest}")
 
 
 def run_detached() -> None:
@@ -99,17 +104,33 @@ def run_detached() -> None:
 
     def begun(session: Session) -> None:
         print(session.session_id, flush=True)
-        with open(os.devnull, "wb") as nowhere:
-            for output in (sys.stdout, sys.stderr):
-                os.dup2(nowhere.fileno(), output.fileno())
+        _silence(sys.stdout)
+        _silence(sys.stderr)
 
     asked = json.load(sys.stdin)
     with Brain(asked["folder"], home=asked["home"], db=asked["db"], actor=Actor(**asked["actor"])) as brain:
         brain.runs._run(asked["agent"], asked["task"], RunOptions(**asked["options"]), lambda *_: None, begun)
 
 
+def transcript_line(kind: str, text: str) -> str:
+    return text if kind in ("reply", "note") else f"[{kind}] {text}"
+
+
 def show_line(kind: str, text: str) -> None:
-    print(text if kind in ("reply", "note") else f"[{kind}] {text}", flush=True)
+    tell(transcript_line(kind, text))
+
+
+def tell(text: str, output: TextIO | None = None) -> None:
+    """The agent's work goes on when our reader has gone, as `head` does."""
+    try:
+        print(text, file=output, flush=True)
+    except OSError:
+        _silence(output or sys.stdout)
+
+
+def _silence(output: TextIO) -> None:
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), output.fileno())
 
 
 def _started(session: Session) -> str:
@@ -135,7 +156,7 @@ def report(result: Run) -> None:
     else:
         who = "AGENT" if last.ending == USAGE_LIMIT or last.agent_id not in LAUNCHABLE else last.agent_id
         then = f"{task.id} was handed off. Go on with `agentbrain run {who} {task.id}`, or ask `agentbrain route`."
-    print(f"{last.stop_reason}{resets}", then, sep="\n", file=sys.stdout if last.ending == FINISHED else sys.stderr)
+    tell(f"{last.stop_reason}{resets}\n{then}", sys.stdout if last.ending == FINISHED else sys.stderr)
     if last.ending != FINISHED:
         raise typer.Exit(1)
 

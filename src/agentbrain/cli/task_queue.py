@@ -7,13 +7,14 @@ import typer
 
 from agentbrain.base.budget import fit
 from agentbrain.base.camel import camel_json
-from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.errors import BrainError
 from agentbrain.base.wording import count, quote, word
+from agentbrain.cli import run_flags as flags
 from agentbrain.cli.common import Json, open_brain, show
-from agentbrain.cli.running import show_line
+from agentbrain.cli.running import show_line, tell
 from agentbrain.runner.launch import RunOptions
 from agentbrain.tasks.records import Task
-from agentbrain.tasks.task_sessions import HEADLESS, INTERACTIVE, PRINT, Session
+from agentbrain.tasks.task_sessions import Session
 
 app = typer.Typer(help="Line up tasks, and give them to one agent in turn.", no_args_is_help=True)
 
@@ -45,25 +46,25 @@ def remove(task: Annotated[str, typer.Argument(help="A task's id, or its start."
 @app.command()
 def run(
     agent: Annotated[str, typer.Argument(help="As for `agentbrain run`.")],
-    here: Annotated[bool, typer.Option("--here", help="For vscode: use the chat that is open.")] = False,
-    print_: Annotated[bool, typer.Option("--print", help="Run with no window, in the agent's print mode.")] = False,
-    headless: Annotated[bool, typer.Option("--headless", help="Run with no window, over ACP.")] = False,
-    failover: Annotated[bool, typer.Option("--failover", help="At a usage limit, go on with the next best.")] = False,
-    timeout: Annotated[float | None, typer.Option(min=0, metavar="MIN", help="The time limit for each task.")] = None,
+    here: flags.Here = False,
+    print_: flags.Print = False,
+    headless: flags.Headless = False,
+    failover: flags.Failover = False,
+    timeout: flags.Timeout = None,
+    max_turns: flags.MaxTurns = flags.USUAL_TURNS,
+    allow: flags.Allow = flags.USUAL_ALLOW,
 ) -> None:
     """Give the queued tasks to an agent, one after another. It stops at a usage limit, a crash or Ctrl-C."""
-    if print_ and headless:
-        raise UsageError("Give --print or --headless, not both.")
-    mode = HEADLESS if headless else PRINT if print_ else INTERACTIVE
-    options = RunOptions(mode=mode, here=here, failover=failover, timeout=timeout)
+    mode, kinds = flags.mode_of(print_, headless), flags.kinds_of(allow)
+    options = RunOptions(mode=mode, here=here, failover=failover, timeout=timeout, max_turns=max_turns, allow=kinds)
     with open_brain() as brain:
         result = brain.delegation.queue.run(agent, options=options, show=show_line, on_start=_announce)
     for each in result.runs:
-        print(result_line(each.task, each.sessions[-1]), flush=True)
+        tell(result_line(each.task, each.sessions[-1]))
     left = count(len(result.left), "task")
     if result.halt:
         raise BrainError(f"The queue stopped with {left} left: {result.halt}. `agentbrain queue run AGENT` goes on.")
-    print(f"Left in the queue, with other agents: {left}." if result.left else "The queue is empty.")
+    tell(f"Left in the queue, with other agents: {left}." if result.left else "The queue is empty.")
 
 
 def result_line(task: Task, session: Session | None) -> str:
@@ -72,7 +73,7 @@ def result_line(task: Task, session: Session | None) -> str:
 
 
 def _announce(task: Task) -> None:
-    print(f"Next: {task.id} {quote(task.objective, 120)}", flush=True)
+    tell(f"Next: {task.id} {quote(task.objective, 120)}")
 
 
 def _show_queue(tasks: Sequence[Task], as_json: bool) -> None:

@@ -80,7 +80,11 @@ class Attempt:
             say=self.say,
             halted=halt.event,
         )
-        return replace(launch, options=replace(options, command=expanded(launch))) if options.command else launch
+        if not options.command:
+            return launch
+        if (command := expanded(launch)) == list(options.command) and options.mode != HEADLESS:
+            self.say("note", "The command has no {prompt} or {prompt_file}, so it is not given the brief.")
+        return replace(launch, options=replace(options, command=command))
 
     def _end(self, outcome: Outcome) -> None:
         parts, session = self._parts, self._parts.sessions.get(self._session.session_id)

@@ -39,6 +39,11 @@ def checked(agent: str, options: RunOptions) -> RunOptions:
     return options
 
 
+def check_timeout(minutes: float | None) -> None:
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise UsageError("--timeout must be above 0.")
+
+
 def _mode(agent: str, options: RunOptions) -> str:
     mode = one_of(options.mode, (*LAUNCHED, EDITOR), "mode")
     is_editor = not options.command and client_called(agent).is_editor
@@ -54,9 +59,9 @@ def _check_flags(options: RunOptions) -> None:
         if getattr(options, name) != getattr(_USUAL, name) and options.mode not in modes:
             fitting = " or ".join(_MODE_NAMES[mode] for mode in modes)
             raise UsageError(f"--{name.replace('_', '-')} is for a run with {fitting}. Leave it out.")
-    is_timed_well = options.timeout is None or 0 < options.timeout < math.inf
-    if not (is_timed_well and 0 <= options.linger < math.inf and options.max_turns >= 1):
-        raise UsageError("--timeout must be above 0, --linger at least 0, and --max-turns at least 1.")
+    check_timeout(options.timeout)
+    if not (0 <= options.linger < math.inf and options.max_turns >= 1):
+        raise UsageError("--linger must be at least 0, and --max-turns at least 1.")
     if options.mode == PRINT and not {"edit", "execute", "fetch"} & set(options.allow):
         raise UsageError("With --print an agent may always edit. To forbid that, use --headless.")
 

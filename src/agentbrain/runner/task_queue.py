@@ -10,7 +10,7 @@ from agentbrain.base.intake import distinct, required
 from agentbrain.base.locks import discard, try_lock
 from agentbrain.clients import agent_id
 from agentbrain.runner.launch import RunOptions
-from agentbrain.runner.requests import checked
+from agentbrain.runner.requests import check_timeout, checked
 from agentbrain.runner.runs import Run, Runs, Show
 from agentbrain.runner.waiting import wait_for
 from agentbrain.store.directory import IN_SCOPE
@@ -72,6 +72,7 @@ class TaskQueue:
     ) -> QueueRun:
         """Give the tasks to an agent one after another, passing over those that another agent has."""
         agent, options, patience = agent_id(agent), options or RunOptions(), None
+        check_timeout(options.timeout)
         if agent == "vscode":
             # An editor's chat cannot be ended, so the limit is on our wait for it.
             options, patience = replace(options, timeout=None), options.timeout
