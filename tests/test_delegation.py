@@ -84,11 +84,12 @@ def test_the_pick_follows_who_is_free_and_who_is_pinned(machine, shop, brain):
 
 
 def test_a_delegated_task_is_done_in_its_own_worktree_and_is_not_made_current(machine, shop, brain):
-    Stub(machine, "codex", {"write": {"button.py": "x = 1\n"}}, update("--status", "done"))
+    codex = Stub(machine, "codex", {"write": {"button.py": "x = 1\n"}}, update("--status", "done"))
     current = brain.tasks.create("Mine")
 
-    task = machine.json(shop, "delegate", BUTTON, "--wait", "--parent", current.id)["task"]
+    task = machine.json(shop, "delegate", BUTTON, "--wait", "--parent", current.id, "--allow", "edit,fetch")["task"]
 
+    assert "network_access=true" in " ".join(codex.calls[0]["args"])
     assert (task["status"], task["worker"], task["parent"]) == ("done", "codex", current.id)
     assert "button.py" in git(task["worktree"]["path"], "status", "--short")
     assert (brain.tasks.current().id, git(shop, "status", "--short")) == (current.id, "")

@@ -10,6 +10,7 @@ from agentbrain.base.budget import fit
 from agentbrain.base.camel import camel_json
 from agentbrain.base.errors import UsageError
 from agentbrain.base.wording import count, quote, word
+from agentbrain.cli import run_flags as flags
 from agentbrain.cli import task_queue
 from agentbrain.cli.common import Json, Limit, TaskId, open_brain, show
 from agentbrain.cli.running import report, show_line
@@ -50,6 +51,7 @@ def delegate(
     parent: Annotated[str, typer.Option(metavar="TASK", help="The task that this is a part of.")] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the pick, and create nothing.")] = False,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the result. Exits 1 if none is handed in.")] = False,
+    allow: flags.Allow = flags.USUAL_ALLOW,
     as_json: Json = False,
 ) -> None:
     """Create a task in its own worktree, and start the best placed agent on it in the background."""
@@ -57,7 +59,7 @@ def delegate(
         _preview(objective, worker, as_json)
         return
     with open_brain() as brain:
-        delegated = brain.delegation.delegate(objective, worker=worker, parent=parent)
+        delegated = brain.delegation.delegate(objective, worker=worker, parent=parent, allow=flags.kinds_of(allow))
         lines = list(delegated_lines(delegated))
         if wait and not delegated.problem:
             lines.append("Waiting. Ctrl-C ends the wait, not the work.")

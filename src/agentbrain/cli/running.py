@@ -93,9 +93,7 @@ def stop(session: Annotated[str, typer.Argument(help="A session's id, or its sta
         if task := brain._parts.reader.load(ended.task_id):
             # After a failover, the session that the user knows is not the one at work.
             owner = task.agent if task.is_owned else None
-            rest = (
-                f" {word(owner.id)} has it, and `agentbrain stop {word(owner.session_id)}` ends that." if owner else ""
-            )
+            rest = f" {word(owner.id)} has it, in session {word(owner.session_id)}." if owner else ""
             print(f"{task.id} is now: {task.status}.{rest}")
 
 
@@ -136,7 +134,8 @@ def _silence(output: TextIO) -> None:
 def _started(session: Session) -> str:
     id = session.session_id
     watch = "" if session.mode == EDITOR else f"`agentbrain attach {id}` shows it, and "
-    return f"{word(session.agent_id)} is working on {session.task_id}. {watch}`agentbrain stop {id}` ends its session."
+    where = f"{word(session.agent_id)} is working on {session.task_id} in {session.folder}."
+    return f"{where} {watch}`agentbrain stop {id}` ends its session."
 
 
 def report(result: Run) -> None:

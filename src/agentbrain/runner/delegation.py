@@ -1,6 +1,7 @@
 """Giving new work to the agent best placed to do it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agentbrain.base import git
@@ -9,6 +10,7 @@ from agentbrain.base.intake import required
 from agentbrain.base.project_settings import change_project_file
 from agentbrain.base.wording import listed, word
 from agentbrain.clients import NAMES, agent_id
+from agentbrain.runner.acp.kinds import allowed_kinds
 from agentbrain.runner.agent_records import agent_records
 from agentbrain.runner.agents import LAUNCHABLE, modes_of
 from agentbrain.runner.choosing import Chooser
@@ -76,9 +78,11 @@ class Delegation:
                 self._parts.workspace.notify(f"The pinned worker, {missing.agent}, cannot be started on this machine.")
         return Preview(objective=objective, pick=pick, others=[each for each in ranked if each.agent != pick.agent])
 
-    def delegate(self, objective: str, *, worker: str = "", parent: str = "") -> Delegated:
-        """Create a task in its own worktree and start the pick on it, in the background."""
-        parts, preview = self._parts, self.preview(objective, worker=worker)
+    def delegate(
+        self, objective: str, *, worker: str = "", parent: str = "", allow: Sequence[str] = RunOptions.allow
+    ) -> Delegated:
+        """Create a task in its own worktree and start the pick on it, in the background. An editor asks its user."""
+        parts, preview, kinds = self._parts, self.preview(objective, worker=worker), allowed_kinds(allow)
         task, pick = self._create(preview.objective, preview.pick.agent, parent), preview.pick
         session, problem = None, None
         try:
@@ -87,7 +91,11 @@ class Delegation:
             else:
                 parts.workspace.notify("The task has no worktree, as this repository has no commit yet.")
             if pick.mode:
-                options = RunOptions(mode=pick.mode, here=pick.mode == EDITOR)
+                options = (
+                    RunOptions(mode=EDITOR, here=True)
+                    if pick.mode == EDITOR
+                    else RunOptions(mode=pick.mode, allow=kinds)
+                )
                 session = self._runs.start(pick.agent, task.id, options=options)
         except (BrainError, OSError) as error:
             problem = str(error)

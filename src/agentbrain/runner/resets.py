@@ -14,9 +14,7 @@ _UNITS = {"d": clock.DAY, "h": 60 * clock.MINUTE, "m": clock.MINUTE, "s": clock.
 _AMOUNT = r"(\d{1,6}(?:\.\d+)?) ?(d(?:ays?)?|h(?:ours?|rs?)?|ms|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?)(?![a-z])"
 _AFTER = re.compile(rf"(?:again|resets?|retry) (?:in|after) ((?:{_AMOUNT}(?:,| |and)*)+)", re.I)
 _WHEN = r"(?:again|resets?|regain access)(?: at| on)? "
-_ISO = re.compile(
-    rf"{_WHEN}(\d{{4}}-\d\d-\d\d)(?:T| at | )(\d\d:\d\d[\d:.]*\d|\d\d:\d\d) ?(Z|UTC|[+-]\d\d:\d\d)?", re.I
-)
+_ISO = re.compile(rf"{_WHEN}(\d{{4}}-\d\d-\d\d)(?:T| at | )(\d\d:[\d:.]+\d) ?(Z|UTC|[+-]\d\d:\d\d)?", re.I)
 _AT = re.compile(
     rf"{_WHEN}(?:(?P<weekday>{'|'.join(_WEEKDAYS)}|tomorrow)[a-z]*,? )?"
     r"(?:(?P<month>[a-z]{3})[a-z]* (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?:(?P<year>\d{4}),? )?)?"
