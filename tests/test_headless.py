@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import wait_until, write
 
-from agentbrain.base.errors import UsageError
+from agentbrain.base.errors import NotFoundError, UsageError
 from agentbrain.runner import attempt
 from agentbrain.runner.acp import agent as acp_agent
 from agentbrain.runner.acp import folder as acp_folder
@@ -81,9 +81,9 @@ class Stub:
         wait_until(lambda: "session/prompt" in self.log.read_text())
         return process, self.brain.tasks.get(self.task.id).agent.session_id
 
-    def attach(self, session):
+    def attach(self, *arguments):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        process = subprocess.Popen(["agentbrain", "attach", session], cwd=self.shop, text=True, **pipes)
+        process = subprocess.Popen(["agentbrain", "attach", *arguments], cwd=self.shop, text=True, **pipes)
         self.machine.enter_context(process)
         self.machine.callback(process.kill)
         return process
@@ -326,7 +326,7 @@ def test_stopping_cancels_the_turn_and_ends_the_agents_children(stub, machine, b
         os.kill(int(child.read_text()), 0)
 
 
-def test_a_line_typed_while_attached_is_the_next_turn_of_a_lingering_agent(stub, machine, shop):
+def test_a_line_typed_while_attached_is_the_next_turn_of_a_lingering_agent(stub):
     second = [says("Noted."), {"shell": "agentbrain handoff"}]
     runner, session = stub.start([says("Waiting.")], second, flags=["--linger", "5"])
     watcher = stub.attach(session)
@@ -338,18 +338,16 @@ def test_a_line_typed_while_attached_is_the_next_turn_of_a_lingering_agent(stub,
     assert re.search(r"(?s)Waiting\..*Use Redis.*Noted\..*\[end\]", shown)
     assert ("Use Redis" in stub.prompts()[1], len(stub.prompts()), len(stub.sent("session/new"))) == (True, 2, 1)
 
-    lines = list(map(json.loads, machine.cli(shop, "attach", session, "--json").stdout.splitlines()))
-    assert [line["text"] for line in lines if line["kind"] == "reply"] == ["Waiting.", "Noted."]
-    assert lines[-1]["kind"] == "end"
 
-
-def test_attach_notices_that_the_runner_was_killed(stub, machine, shop):
+def test_attach_prints_json_and_notices_that_the_runner_was_killed(stub, brain):
     runner, session = stub.start([asks("execute"), {"until_method": "never"}])
-    watcher = stub.attach(session)
-    assert any("Refused" in line for line in watcher.stdout)
+    watcher = stub.attach(session, "--json")
+    assert any(json.loads(line)["kind"] == "permission" for line in watcher.stdout)
     runner.kill()
-    assert (watcher.wait(30), "killed" in watcher.stdout.read()) == (0, True)
-    assert "agentbrain agents" in machine.cli(shop, "attach", "ses_none", code=1).stderr
+    last = json.loads(watcher.stdout.readlines()[-1])
+    assert (watcher.wait(30), last["kind"], "killed" in last["text"]) == (0, "end", True)
+    with pytest.raises(NotFoundError, match="agentbrain agents"):
+        brain.runs.stop("ses_none")
 
 
 def test_a_task_gets_a_worktree_unless_its_work_so_far_is_uncommitted(stub, brain, shop):

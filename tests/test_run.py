@@ -69,7 +69,7 @@ def test_any_command_gets_the_exact_brief_as_text_and_its_exit_hands_the_task_of
 def test_a_bare_command_is_called_after_its_program_and_goes_on_when_our_reader_has_gone(machine, shop, brain, task):
     Stub(machine, "mine", {"until": shop / "ready"}, {"print": "unread"})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(["agentbrain", "run", task.id, "--print", "--", "mine"], cwd=shop, **pipes) as process:
+    with subprocess.Popen(["agentbrain", "run", task.id[5:], "--print", "--", "mine"], cwd=shop, **pipes) as process:
         assert any(b"not given the brief" in line for line in process.stdout)
         process.stdout.close()
         (shop / "ready").touch()

@@ -15,6 +15,7 @@ from agentbrain.base.wording import word
 from agentbrain.brain import Brain
 from agentbrain.cli import run_flags as flags
 from agentbrain.cli.common import TaskId, open_brain
+from agentbrain.clients import agent_id
 from agentbrain.runner.agents import LAUNCHABLE
 from agentbrain.runner.launch import RunOptions
 from agentbrain.runner.runs import Run
@@ -76,8 +77,10 @@ def run(
 
 def _agent_and_task(arguments: list[str], agent: str, command: list[str]) -> tuple[str, str]:
     """An agent that is only given as a command is called after its program."""
-    is_named = not agent and arguments and not (command and arguments[0].startswith("task_"))
-    agent, *tasks = arguments if is_named else [agent or (os.path.basename(command[0]) if command else ""), *arguments]
+    is_task_alone = bool(command) and len(arguments) == 1 and agent_id(arguments[0]) not in LAUNCHABLE
+    if agent or is_task_alone or not arguments:
+        arguments = [agent or (os.path.basename(command[0]) if command else ""), *arguments]
+    agent, *tasks = arguments
     if not agent or tasks[1:]:
         raise UsageError("Name one agent and at most one task: `run AGENT [TASK]`, or `run [TASK] -- COMMAND`.")
     return agent, "".join(tasks)

@@ -91,11 +91,8 @@ class Delegation:
             else:
                 parts.workspace.notify("The task has no worktree, as this repository has no commit yet.")
             if pick.mode:
-                options = (
-                    RunOptions(mode=EDITOR, here=True)
-                    if pick.mode == EDITOR
-                    else RunOptions(mode=pick.mode, allow=kinds)
-                )
+                is_editor = pick.mode == EDITOR
+                options = RunOptions(mode=EDITOR, here=True) if is_editor else RunOptions(mode=pick.mode, allow=kinds)
                 session = self._runs.start(pick.agent, task.id, options=options)
         except (BrainError, OSError) as error:
             problem = str(error)
