@@ -114,7 +114,7 @@ class Brain:
         self.presence = Presence(parts)
         self.agents = Chooser(parts)
         self.runs = Runs(parts, self.briefs, self.agents, self.sessions)
-        self.delegation = Delegation(parts, self.agents, self.runs)
+        self.delegation = Delegation(parts, self.runs)
 
         # For the product's own ways in. They are not part of the public API.
         self._workspace = workspace

@@ -13,7 +13,6 @@ from agentbrain.clients import NAMES, agent_id
 from agentbrain.runner.acp.kinds import allowed_kinds
 from agentbrain.runner.agent_records import agent_records
 from agentbrain.runner.agents import LAUNCHABLE, modes_of
-from agentbrain.runner.choosing import Chooser
 from agentbrain.runner.launch import RunOptions
 from agentbrain.runner.runs import Runs
 from agentbrain.runner.scores import AgentRecord, delegation_terms, score
@@ -60,7 +59,7 @@ class Delegated:
 
 
 class Delegation:
-    def __init__(self, parts: TaskParts, chooser: Chooser, runs: Runs) -> None:
+    def __init__(self, parts: TaskParts, runs: Runs) -> None:
         self._parts = parts
         self._runs = runs
         self.queue = TaskQueue(parts, runs)
