@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
@@ -50,6 +50,9 @@ from agentbrain.tasks.presence import Presence
 from agentbrain.tasks.units import Units
 from agentbrain.tasks.verdicts import Verdicts
 from agentbrain.tasks.view import TaskView
+
+if TYPE_CHECKING:
+    from agentbrain.exchange.sync.sync import Sync
 
 StrPath = str | os.PathLike[str]
 
@@ -124,6 +127,12 @@ class Brain:
         self._briefing = Briefing(
             workspace, reader, self.warnings, self.lessons, self.router, self.sessions, self.briefs
         )
+
+    @cached_property
+    def sync(self) -> "Sync":
+        from agentbrain.exchange.sync.sync import Sync  # Most commands and hooks have no use for it.
+
+        return Sync(self._workspace, lambda events: None)
 
     def import_store(self, path: StrPath, progress: Callable[[int, int], None] = lambda *_: None) -> ImportReport:
         """Import another tool's store. `progress` gets the records done and their total."""

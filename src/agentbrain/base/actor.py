@@ -2,14 +2,18 @@
 
 from typing import NamedTuple
 
+UNVERIFIED = "unverified"
+
 
 class Actor(NamedTuple):
     origin: str = "user"
-    """One of user, agent, git, transcript or import."""
+    """One of user, agent, check, git, transcript or import. From a source that is not trusted, unverified."""
     client: str = ""
     session: str = ""
     subagent: str = ""
     name: str = ""
+    source: str = ""
+    """git or nats, if this was done on another machine."""
 
     @property
     def party(self) -> tuple[str, str, str]:

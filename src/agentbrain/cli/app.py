@@ -26,6 +26,7 @@ from agentbrain.cli import (
     running,
     sessions,
     setup,
+    sync,
     task_records,
     tasks,
     team,
@@ -66,6 +67,7 @@ for _module in (continuity, task_records, worktrees, review, running, attach, de
 app.add_typer(promote.app, name="promote", rich_help_panel="Learn")
 app.add_typer(code.san, name="san", rich_help_panel="Read code")
 app.add_typer(sessions.app, name="sessions", rich_help_panel="Sessions")
+app.add_typer(sync.app, name="sync", rich_help_panel="Share")
 app.add_typer(projects.app, name="project", rich_help_panel="Correct")
 
 

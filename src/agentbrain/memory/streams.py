@@ -18,10 +18,11 @@ def stream_of(id: str) -> str:
 
 def stream_for(workspace: Workspace, prefix: str, project: str, *content: str) -> tuple[str, str]:
     """The one stream for this content, and its project, which may be one that is linked with this."""
-    log = workspace.log
-    streams = {member: _unforgotten(log, prefix, member, content) for member in workspace.directory.family(project)}
-    owner = next((member for member, stream in streams.items() if log.has(stream)), project)
-    return streams[owner], owner
+    log, family = workspace.log, workspace.directory.family(project)
+    ids = [*family, *workspace.directory.aliases(project)]
+    streams = {id: _unforgotten(log, prefix, id, content) for id in ids}
+    owner = next((id for id, stream in streams.items() if log.has(stream)), project)
+    return streams[owner], owner if owner in family else project
 
 
 def first_stream(prefix: str, project: str, *content: str) -> str:

@@ -1,5 +1,6 @@
 """The projects that this store knows, and whose memories each one sees. It never starts git."""
 
+import json
 import os
 
 from agentbrain.base.checkout import Checkout, find_checkout
@@ -29,6 +30,11 @@ class Directory:
         """A project and those linked with it."""
         sql = "SELECT id FROM projects WHERE family = (SELECT family FROM projects WHERE id = ?)"
         return self._database.column(sql, (project,)) or [project]
+
+    def aliases(self, project: str) -> list[str]:
+        """The ids that it has on other machines, and that no project has here."""
+        sql = f"SELECT alias FROM project_aliases WHERE {IN_SCOPE} AND alias NOT IN (SELECT id FROM projects)"
+        return self._database.column(sql, {"scope": json.dumps(self.family(project))})
 
     def visible(self, project: str) -> list[str]:
         """Whose memories a project sees: its own, global ones and its groups'. Outside a project, everyone's."""

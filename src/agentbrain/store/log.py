@@ -1,10 +1,9 @@
 """The event log. Events are the truth; views are folded from them in the same transaction."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
@@ -13,27 +12,12 @@ from agentbrain.base.ids import new_id
 from agentbrain.base.intake import clean
 from agentbrain.base.redaction import REDACTED
 from agentbrain.store.database import Database
+from agentbrain.store.events import COLUMNS, EVENT_VERSION, SNAPSHOT, from_row, to_row
+from agentbrain.store.events import TOMBSTONE as TOMBSTONE
+from agentbrain.store.events import Event as Event
+from agentbrain.store.heeding import heeded
 
-EVENT_VERSION = 1
-TOMBSTONE = "forgotten"
-SNAPSHOT = ".snapshot"
-"""The ending of a type whose events each hold a whole state, so that a stream keeps only the last of them."""
-
-_COLUMNS = "id, stream, type, version, project, origin, actor, replica, clock, time, body"
-
-
-class Event(NamedTuple):
-    id: str
-    stream: str
-    type: str
-    version: int
-    project: str
-    actor: Actor
-    replica: str
-    clock: int
-    """One more than the highest clock its writer had seen in the stream."""
-    time: int
-    body: dict[str, Any]
+_VALUES = ", ".join("?" for _ in COLUMNS.split())
 
 
 class View(Protocol):
@@ -69,10 +53,12 @@ class Log:
             self.merge([event])
         return event
 
-    def merge(self, events: Iterable[Event]) -> None:
-        """Add finished events. Their order and their repetition make no difference to the result."""
+    def merge(self, events: Iterable[Event]) -> list[Event]:
+        """Add finished events, and return the new ones. Order and repetition make no difference to the result."""
         with self.batch() as changed:
-            changed.update(dict.fromkeys(event.stream for event in events if self._insert(event)))
+            new = [event for event in events if self._insert(event)]
+            changed.update(dict.fromkeys(event.stream for event in new))
+        return new
 
     @contextmanager
     def batch(self) -> Iterator[dict[str, None]]:
@@ -90,24 +76,36 @@ class Log:
             self._changed = None
 
     def read(self, stream: str) -> list[Event]:
-        """A stream's events in the order in which they fold, less any of a version that we do not know."""
-        sql = f"SELECT {_COLUMNS} FROM events WHERE stream = ? AND version <= ? ORDER BY clock, id"
-        return [_event(*row) for row in self._database.rows(sql, (stream, EVENT_VERSION))]
+        """A stream's events in the order in which they fold, less any of a newer version and any that do not count."""
+        sql = f"SELECT {COLUMNS} FROM events WHERE stream = ? AND version <= ? ORDER BY clock, id"
+        return heeded(list(map(from_row, self._database.rows(sql, (stream, EVENT_VERSION)))))
 
     def newest(self, where: str, limit: int, **values: Any) -> list[Event]:
         """Across all streams. `where` is our own SQL."""
-        sql = f"""SELECT {_COLUMNS} FROM events WHERE {where} AND version <= {EVENT_VERSION}
+        sql = f"""SELECT {COLUMNS} FROM events WHERE {where} AND version <= {EVENT_VERSION}
                   ORDER BY time DESC, seq DESC LIMIT :limit"""
-        return [_event(*row) for row in self._database.rows(sql, {**values, "limit": min(limit, 1 << 32)})]
+        found = map(from_row, self._database.rows(sql, {**values, "limit": min(limit, 1 << 32)}))
+        return [counted for event in found for counted in self._as_counted(event)]
+
+    def stored(self, where: str, limit: int, **values: Any) -> dict[int, Event]:
+        """By `seq` and in its order, exactly as they are kept, whether or not they count."""
+        sql = f"SELECT seq, {COLUMNS} FROM events WHERE {where} ORDER BY seq LIMIT :limit"
+        return {row[0]: from_row(row[1:]) for row in self._database.rows(sql, {**values, "limit": limit})}
 
     def has(self, stream: str, type: str | None = None) -> bool:
-        sql = "SELECT 1 FROM events WHERE stream = ? AND +type = coalesce(?, type) LIMIT 1"
-        return bool(self._database.value(sql, (stream, type)))
+        """Only trusted events of a version that we know are looked at."""
+        sql = """SELECT 1 FROM events WHERE stream = ? AND +type = coalesce(?, type)
+                 AND is_trusted AND version <= ? LIMIT 1"""
+        return bool(self._database.value(sql, (stream, type, EVENT_VERSION)))
 
     def erase(self, stream: str, project: str, actor: Actor) -> None:
         """Replace a stream with a tombstone, and leave none of its text in the file or its WAL."""
         if not self.has(stream, TOMBSTONE):
             self.append(stream, TOMBSTONE, project, actor, {})
+        self.wipe(stream)
+
+    def wipe(self, stream: str) -> None:
+        """Leave none of the text that a tombstone has replaced in the WAL."""
         # A checkpoint that meets another one gives up at once, without the usual wait.
         deadline = clock.now() + 30 * clock.SECOND
         while not self._database.empty_wal():
@@ -125,34 +123,34 @@ class Log:
                 self._fold(stream)
         return len(streams)
 
+    def _as_counted(self, event: Event) -> list[Event]:
+        return [event] if event.is_trusted else [each for each in self.read(event.stream) if each.id == event.id]
+
     def _insert(self, event: Event) -> bool:
-        if event.type == TOMBSTONE:
+        if event.is_trusted and event.version <= EVENT_VERSION and event.type == TOMBSTONE:
             self._database.run("DELETE FROM events WHERE stream = ? AND type != ?", (event.stream, TOMBSTONE))
-        elif self.has(event.stream, TOMBSTONE):
+        elif self.has(event.stream, TOMBSTONE) or (event.type.endswith(SNAPSHOT) and not self._make_room(event)):
             return False
-        elif event.type.endswith(SNAPSHOT):
-            earlier = "DELETE FROM events WHERE stream = ? AND +type = ? AND (clock, id) < (?, ?)"
-            self._database.run(earlier, (event.stream, event.type, event.clock, event.id))
-            if self.has(event.stream, event.type):
-                return False
-        actor = event.actor._asdict()
-        origin = actor.pop("origin")
-        row = (*event[:5], origin, _compact(actor), event.replica, event.clock, event.time, _compact(event.body))
-        sql = f"INSERT INTO events ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING"
-        return bool(self._database.run(sql, row))
+        sql = f"INSERT INTO events ({COLUMNS}) VALUES ({_VALUES}) ON CONFLICT (id) DO NOTHING"
+        return bool(self._database.run(sql, to_row(event))) or (self._displace(event) and self._insert(event))
+
+    def _make_room(self, snapshot: Event) -> bool:
+        """False if a later one is here. One that is not trusted never takes the place of one that is."""
+        alike = "FROM events WHERE stream = ?1 AND +type = ?2 AND version = ?3"
+        values = (snapshot.stream, snapshot.type, snapshot.version, snapshot.is_trusted, snapshot.clock, snapshot.id)
+        self._database.run(f"DELETE {alike} AND is_trusted <= ?4 AND (clock, id) < (?5, ?6)", values)
+        return not self._database.value(f"SELECT 1 {alike} AND is_trusted >= ?4 AND (clock, id) > (?5, ?6)", values)
+
+    def _displace(self, event: Event) -> bool:
+        """A trusted copy of an event takes the place of one that is not, whose words may differ."""
+        sql = "DELETE FROM events WHERE id = ? AND NOT is_trusted RETURNING stream"
+        streams = self._database.column(sql, (event.id,)) if event.is_trusted else []
+        with self.batch() as changed:
+            changed.update(dict.fromkeys(streams))
+        return bool(streams)
 
     def _fold(self, stream: str) -> None:
         events = self.read(stream)
         revision = self._database.value("SELECT max(seq) FROM events WHERE stream = ?", (stream,))
         for view in self.views:
             view.update(stream, events, revision)
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _event(*row: Any) -> Event:
-    id, stream, type, version, project, origin, actor, replica, tick, time, body = row
-    stamped = Actor(origin, **json.loads(actor))
-    return Event(id, stream, type, version, project, stamped, replica, tick, time, json.loads(body))

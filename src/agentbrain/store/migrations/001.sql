@@ -14,7 +14,10 @@ CREATE TABLE events (
     replica TEXT NOT NULL,
     clock INTEGER NOT NULL,
     time INTEGER NOT NULL,
-    body TEXT NOT NULL
+    body TEXT NOT NULL,
+    channel TEXT NOT NULL,      -- the one that brought it, or empty if it was written here
+    is_trusted INTEGER NOT NULL,
+    is_secondhand INTEGER NOT NULL
 );
 CREATE INDEX events_by_stream ON events (stream, clock);
 CREATE INDEX events_by_type ON events (type, time, project);
@@ -289,6 +292,38 @@ CREATE TABLE transcripts (
     PRIMARY KEY (path, part)
 ) WITHOUT ROWID;
 CREATE INDEX transcripts_by_digest ON transcripts (digest);
+
+-- The ways by which projects' events leave and arrive. No credential is here.
+CREATE TABLE sync_channels (
+    id TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    project TEXT NOT NULL,
+    place TEXT NOT NULL,
+    is_trusted INTEGER NOT NULL DEFAULT 0,
+    has_global INTEGER NOT NULL DEFAULT 0,
+    has_digests INTEGER NOT NULL DEFAULT 0,
+    sent INTEGER NOT NULL DEFAULT 0,    -- it holds all that it should, up to this `seq`
+    synced INTEGER NOT NULL DEFAULT 0,
+    behind INTEGER NOT NULL DEFAULT 0,  -- how much it had left for us when we last heard
+    error TEXT NOT NULL DEFAULT '',
+    failing_since INTEGER NOT NULL DEFAULT 0,
+    refused INTEGER NOT NULL DEFAULT 0,
+    refusal TEXT NOT NULL DEFAULT ''
+) WITHOUT ROWID;
+
+-- The events past `sent` that a channel is known to hold.
+CREATE TABLE sync_carried (channel TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (channel, seq)) WITHOUT ROWID;
+
+-- How far a channel has been read, in its own terms.
+CREATE TABLE sync_marks (
+    channel TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (channel, name)
+) WITHOUT ROWID;
+
+-- The ids that a project has on other machines.
+CREATE TABLE project_aliases (project TEXT NOT NULL, alias TEXT NOT NULL, PRIMARY KEY (project, alias)) WITHOUT ROWID;
 
 CREATE TABLE jobs (
     name TEXT PRIMARY KEY,

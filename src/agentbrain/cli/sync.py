@@ -1,0 +1,102 @@
+"""Commands that share a project's memory with other machines."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from agentbrain.base.wording import count
+from agentbrain.cli.common import Json, open_brain, show
+from agentbrain.cli.progress import finish_jobs
+
+if TYPE_CHECKING:
+    from agentbrain.exchange.sync.status import SyncStatus
+    from agentbrain.exchange.sync.sync import SyncResult
+
+app = typer.Typer(invoke_without_command=True)
+
+Trust = Annotated[bool | None, typer.Option(help="Let what it brings be a rule, a receipt or a deletion.")]
+Global = Annotated[bool | None, typer.Option("--global/--no-global", help="Share global memory too.")]
+Digests = Annotated[bool | None, typer.Option(help="Share session digests too.")]
+
+_OFF = "Sync is off. `agentbrain sync git` or `agentbrain sync nats --url URL` turns it on for a project."
+
+
+@app.callback()
+def sync(
+    context: typer.Context,
+    again: Annotated[bool, typer.Option("--again", help="Read everything again, and resend what is missing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Share this project's memory with other machines. Alone, it runs what is turned on."""
+    if context.invoked_subcommand is None:
+        with open_brain() as brain:
+            results = brain.sync.run(again=again)
+            _report(results, results, as_json)
+            finish_jobs(brain)
+
+
+@app.command()
+def git(trust: Trust = None, share_global: Global = None, digests: Digests = None, as_json: Json = False) -> None:
+    """Write new events under .agentbrain/events for you to commit, and read those that others committed."""
+    with open_brain() as brain:
+        result = brain.sync.git(trust=trust, share_global=share_global, share_digests=digests)
+        _report(result, [result], as_json)
+        finish_jobs(brain)
+
+
+@app.command()
+def status(as_json: Json = False) -> None:
+    """Show what is waiting, the lag and the last error."""
+    with open_brain() as brain:
+        statuses = brain.sync.status()
+        show(statuses, [line for each in statuses for line in _status_lines(each)] or [_OFF], as_json)
+
+
+@app.command()
+def trust(
+    source: Annotated[str, typer.Argument(help="git or nats.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Stop trusting it.")] = False,
+) -> None:
+    """Let what a source brings be a rule, a receipt or a deletion."""
+    with open_brain() as brain:
+        print(*_status_lines(brain.sync.trust(source, trusted=not undo)), sep="\n")
+
+
+@app.command()
+def off(source: Annotated[str, typer.Argument(help="git or nats. Default: both.")] = "") -> None:
+    """Stop syncing this project. What has arrived or left stays where it is."""
+    with open_brain() as brain:
+        print(f"Sync through {' and '.join(stopped)} is off." if (stopped := brain.sync.off(source)) else _OFF)
+
+
+def _report(data: object, results: Sequence["SyncResult"], as_json: bool) -> None:
+    lines = []
+    for result in results:
+        heading, *details = _status_lines(result.status)
+        lines += [heading, f"  Sent {count(result.sent, 'event')}, and received {result.received:,}.", *details]
+    show(data, lines or [_OFF], as_json)
+    if any(result.status.last_error for result in results):
+        raise typer.Exit(1)
+
+
+def _status_lines(status: "SyncStatus") -> Iterator[str]:
+    extras = ["with global memory"] * status.shares_global + ["with digests"] * status.shares_digests
+    manner = ", ".join(["trusted" if status.trusted else "not trusted", *extras])
+    yield f"{status.project} through {status.source} at {status.place} ({manner}){': STALLED' * status.stalled}"
+    yield (
+        f"  Waiting: {status.waiting:,} to send, {status.behind:,} to read. Lag: {status.lag_seconds:,} s. "
+        f"Last sync: {status.last_sync or 'never'}."
+    )
+    if status.last_error:
+        yield f"  Last error: {status.last_error}"
+    if status.uncommitted:
+        yield f"  {count(status.uncommitted, 'file')} to commit: git add .agentbrain/events"
+    if status.refused:
+        yield f"  Refused {status.refused:,}. The last: {status.last_refusal}"
+    if status.newer_events:
+        yield f"  Kept {count(status.newer_events, 'event')} from a newer Agent Brain. Upgrade to use them."
+    if not status.trusted:
+        held = f" {count(status.held_deletions, 'deletion')} held." if status.held_deletions else ""
+        command = f"`agentbrain sync trust {status.source}`"
+        yield f"  What it brings can warn, but is no rule, receipt or deletion until {command}.{held}"

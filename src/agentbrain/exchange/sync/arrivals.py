@@ -1,0 +1,125 @@
+"""Taking in what a channel brings, and marking it with its source."""
+
+import json
+from collections.abc import Callable, Sequence
+
+from agentbrain.base.intake import clean
+from agentbrain.exchange.sync.carrier import Delivery
+from agentbrain.exchange.sync.channels import Channel, Channels
+from agentbrain.exchange.sync.scope import carries
+from agentbrain.memory.traces import erase_traces
+from agentbrain.store.directory import GLOBAL
+from agentbrain.store.events import EVENT_VERSION, TOMBSTONE, Event
+from agentbrain.store.heeding import OPENINGS
+from agentbrain.store.workspace import Workspace
+
+_MAX_ALIASES = 50
+_REJUDGED_AT_ONCE = 1000
+
+
+class Arrivals:
+    def __init__(self, workspace: Workspace, on_arrival: Callable[[Sequence[Event]], None]) -> None:
+        """`on_arrival` is given the new events, after they are folded and before they are committed."""
+        self._workspace = workspace
+        self._database = workspace.database
+        self._channels = Channels(workspace.database)
+        self._on_arrival = on_arrival
+
+    def inspect(self, channel: Channel, delivery: Delivery) -> tuple[list[Event], list[str]]:
+        """The events that are fit to store, and why the others are not."""
+        from agentbrain.exchange.sync.inspection import Refusal, inspected  # Slow to import.
+
+        patterns = self._workspace.projects.redact_patterns(channel.project)
+        events, refusals = [], list(delivery.refusals)
+        for where, value in delivery.items:
+            try:
+                events.append(inspected(value, patterns))
+            except Refusal as refusal:
+                refusals.append(f"{where}: {refusal}")
+        return [event for event in events if carries(channel, event)], refusals
+
+    def forgotten_here(self, events: Sequence[Event]) -> list[str]:
+        """The streams that this machine's user has forgotten, and of which the channel has text all the same."""
+        sql = """SELECT DISTINCT stream FROM events WHERE stream IN (SELECT value FROM json_each(?))
+                 AND +type = ? AND channel = ''"""
+        streams = [event.stream for event in events if event.type != TOMBSTONE]
+        return self._database.column(sql, (json.dumps(streams), TOMBSTONE))
+
+    def store(self, channel: Channel, delivery: Delivery, events: Sequence[Event], refusals: Sequence[str]) -> int:
+        """Returns how many were new."""
+        with self._database.transaction():
+            # Trust may have been withdrawn, or the channel turned off, since the delivery was asked for.
+            if (latest := self._channels.get(channel.id)) is None:
+                return 0
+            placed, refused = self._placed(latest, events)
+            new = self._merge(placed)
+            self._learn_aliases(latest, events)
+            self._channels.note_carried(channel.id, (event.id for event in events))
+            self._channels.note_refusals(channel.id, [clean(reason) for reason in [*refusals, *refused]])
+            self._channels.mark(channel.id, delivery.marks)
+            self._channels.change(channel.id, behind=delivery.behind)
+        self._wipe(new)
+        return len(new)
+
+    def rejudge(self, channel: Channel) -> None:
+        """Bring what it has brought into line with its trust. What it has erased stays erased."""
+        where = """channel = :channel AND is_trusted != :is_trusted AND NOT is_secondhand
+                   AND (:is_trusted OR type != :tombstone) AND seq > :after"""
+        values = {"channel": channel.id, "is_trusted": channel.is_trusted, "tombstone": TOMBSTONE, "after": 0}
+        while True:
+            with self._database.transaction():
+                if not (found := self._workspace.log.stored(where, _REJUDGED_AT_ONCE, **values)):
+                    return
+                # They arrive anew, so that caches and other channels notice.
+                self._database.run_many("DELETE FROM events WHERE seq = ?", ((seq,) for seq in found))
+                new = self._merge([event._replace(is_trusted=bool(channel.is_trusted)) for event in found.values()])
+                self._channels.note_carried(channel.id, (event.id for event in new))
+            self._wipe(new)
+            values["after"] = max(found)
+
+    def _placed(self, channel: Channel, events: Sequence[Event]) -> tuple[list[Event], list[str]]:
+        """Whatever project an event names, it can reach only the channel's own."""
+        family = self._workspace.directory.family(channel.project)
+        sql = "SELECT stream, project FROM events WHERE stream IN (SELECT value FROM json_each(?)) GROUP BY stream"
+        owners = dict(self._database.rows(sql, (json.dumps([event.stream for event in events]),)))
+        known, placed, refusals = set(owners), [], []
+        for event in events:
+            owner = owners.setdefault(event.stream, event.project and channel.project)
+            is_trusted = bool(channel.is_trusted) and not event.is_secondhand
+            if owner not in (family if event.project else [GLOBAL]):
+                refusals.append(f"{event.id}: it is about another project's {event.stream}")
+            elif is_trusted or event.stream not in known or not self._would_reword(event):
+                actor = event.actor._replace(source=channel.kind)
+                placed.append(event._replace(project=owner, actor=actor, channel=channel.id, is_trusted=is_trusted))
+        return placed, refusals
+
+    def _would_reword(self, event: Event) -> bool:
+        """Once a user has vouched for an untrusted memory, its source must not put other words under it."""
+        vouching = ("memory.confirmed", "memory.corrected")
+        log = self._workspace.log
+        is_vouched = event.type in OPENINGS and any(log.has(event.stream, type) for type in vouching)
+        return is_vouched and any(each.type in OPENINGS for each in log.read(event.stream))
+
+    def _merge(self, events: Sequence[Event]) -> list[Event]:
+        log = self._workspace.log
+        for tombstone in filter(_erases, events):
+            if earlier := log.read(tombstone.stream):
+                erase_traces(self._workspace, earlier)
+        new = log.merge(events)
+        self._on_arrival(new)
+        return new
+
+    def _wipe(self, new: Sequence[Event]) -> None:
+        if tombstone := next(filter(_erases, new), None):
+            self._workspace.log.wipe(tombstone.stream)
+
+    def _learn_aliases(self, channel: Channel, events: Sequence[Event]) -> None:
+        """Streams that are named for their content are also named for the id that their project had there."""
+        sql = """INSERT OR IGNORE INTO project_aliases SELECT ?1, ?2
+                 WHERE (SELECT count(*) FROM project_aliases WHERE project = ?1) < ?3"""
+        for alias in {event.project for event in events if channel.is_trusted} - {GLOBAL, channel.project}:
+            self._database.run(sql, (channel.project, alias, _MAX_ALIASES))
+
+
+def _erases(event: Event) -> bool:
+    return event.type == TOMBSTONE and event.is_trusted and event.version <= EVENT_VERSION

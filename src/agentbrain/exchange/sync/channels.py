@@ -1,0 +1,90 @@
+"""A channel is one project's way out and in, with what this machine knows of it."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from agentbrain.store.database import Database
+from agentbrain.store.directory import IN_SCOPE
+
+GIT = "git"
+NATS = "nats"
+KINDS = (GIT, NATS)
+
+
+class Channel(NamedTuple):
+    id: str
+    kind: str
+    project: str
+    place: str
+    """A folder, or servers' addresses."""
+    is_trusted: bool
+    has_global: bool
+    has_digests: bool
+    sent: int
+    synced: int
+    behind: int
+    error: str
+    failing_since: int
+    refused: int
+    refusal: str
+
+
+class Channels:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def of(self, projects: Sequence[str]) -> list[Channel]:
+        sql = f"SELECT * FROM sync_channels WHERE {IN_SCOPE} ORDER BY project, kind"
+        return list(map(Channel._make, self._database.rows(sql, {"scope": json.dumps(projects)})))
+
+    def get(self, id: str) -> Channel | None:
+        return next(map(Channel._make, self._database.rows("SELECT * FROM sync_channels WHERE id = ?", (id,))), None)
+
+    def add(self, kind: str, project: str, place: str) -> Channel:
+        sql = "INSERT INTO sync_channels (id, kind, project, place) VALUES (?, ?, ?, ?) RETURNING *"
+        return Channel(*self._database.rows(sql, (f"{kind}:{project}", kind, project, place))[0])
+
+    def change(self, id: str, **fields: object) -> None:
+        assignments = ", ".join(f"{name} = :{name}" for name in fields)
+        self._database.run(f"UPDATE sync_channels SET {assignments} WHERE id = :id", {**fields, "id": id})
+
+    def remove(self, id: str) -> None:
+        with self._database.transaction():
+            self.start_over(id)
+            self._database.run("DELETE FROM sync_channels WHERE id = ?", (id,))
+
+    def start_over(self, id: str) -> None:
+        """Read it again from its beginning, and then send whatever it turns out to lack."""
+        with self._database.transaction():
+            self.rewind(id)
+            self._database.run("DELETE FROM sync_carried WHERE channel = ?", (id,))
+            self.change(id, sent=0)
+
+    def rewind(self, id: str) -> None:
+        self._database.run("DELETE FROM sync_marks WHERE channel = ?", (id,))
+        self.change(id, refused=0, refusal="")
+
+    def marks(self, id: str) -> dict[str, str]:
+        return dict(self._database.rows("SELECT name, value FROM sync_marks WHERE channel = ?", (id,)))
+
+    def mark(self, id: str, marks: Mapping[str, str]) -> None:
+        self._database.run_many(
+            "INSERT OR REPLACE INTO sync_marks VALUES (?, ?, ?)", ((id, *mark) for mark in marks.items())
+        )
+
+    def note_carried(self, id: str, events: Iterable[str]) -> None:
+        sql = """INSERT OR IGNORE INTO sync_carried SELECT ?1, seq FROM events
+                 WHERE id IN (SELECT value FROM json_each(?2))
+                 AND +seq > (SELECT sent FROM sync_channels WHERE id = ?1)"""
+        self._database.run(sql, (id, json.dumps(list(events))))
+
+    def note_sent(self, id: str, seq: int) -> None:
+        with self._database.unsynced_transaction():
+            self._database.run("UPDATE sync_channels SET sent = max(sent, ?) WHERE id = ?", (seq, id))
+            self._database.run("DELETE FROM sync_carried WHERE channel = ? AND seq <= ?", (id, seq))
+
+    def note_refusals(self, id: str, reasons: Sequence[str]) -> None:
+        if reasons:
+            sql = "UPDATE sync_channels SET refused = refused + ?, refusal = ? WHERE id = ?"
+            self._database.run(sql, (len(reasons), reasons[-1], id))

@@ -1,0 +1,93 @@
+"""One round on a channel: take in what it has, then send what it lacks."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from agentbrain.base import clock
+from agentbrain.base.errors import BrainError, StoreError
+from agentbrain.base.intake import clean
+from agentbrain.base.locks import lock_called
+from agentbrain.exchange.sync.arrivals import Arrivals
+from agentbrain.exchange.sync.carrier import Carrier, Delivery
+from agentbrain.exchange.sync.channels import Channel, Channels
+from agentbrain.exchange.sync.scope import WAITING, waiting_values
+from agentbrain.exchange.sync.wire import MAX_EVENT_BYTES
+from agentbrain.store.events import TOMBSTONE, Event
+from agentbrain.store.workspace import Workspace
+
+_SENT_AT_ONCE = 500
+# Each note of it wakes whoever watches the store.
+_SUCCESS_NOTED_EVERY = clock.MINUTE
+
+
+class Rounds:
+    def __init__(self, workspace: Workspace, arrivals: Arrivals) -> None:
+        self._workspace = workspace
+        self._channels = Channels(workspace.database)
+        self._arrivals = arrivals
+
+    @contextmanager
+    def recorded(self, id: str) -> Iterator[None]:
+        """Note for `sync status` whether what is inside went well."""
+        try:
+            yield
+        except (BrainError, OSError) as error:
+            with suppress(StoreError):
+                self._note_failure(id, clean(str(error)))
+            raise
+        channel = self._channels.get(id)
+        if channel and (channel.error or abs(clock.now() - channel.synced) > _SUCCESS_NOTED_EVERY):
+            self._channels.change(id, synced=clock.now(), error="", failing_since=0)
+
+    def receive(self, channel: Channel, carrier: Carrier, keep_going: Callable[[], bool] = lambda: True) -> int:
+        """Returns how many events were new."""
+        new = 0
+        for delivery in carrier.receive():
+            new += self.take(channel, carrier, delivery)
+            if not keep_going():
+                break
+        return new
+
+    def take(self, channel: Channel, carrier: Carrier, delivery: Delivery) -> int:
+        events, refusals = self._arrivals.inspect(channel, delivery)
+        # Before the marks move, so that a failure here is met again.
+        if forgotten := self._arrivals.forgotten_here(events):
+            carrier.erase(forgotten)
+        return self._arrivals.store(channel, delivery, events, refusals)
+
+    def send(self, id: str, carrier: Carrier) -> int:
+        """Receiving must come first: that is how we learn of what was sent and never acknowledged."""
+        workspace, sent = self._workspace, 0
+        with lock_called(workspace.database.path, "send", id):
+            while channel := self._channels.get(id):
+                with workspace.database.transaction(writing=False):
+                    newest = workspace.database.value("SELECT coalesce(max(seq), 0) FROM events")
+                    waiting = workspace.log.stored(
+                        WAITING, _SENT_AT_ONCE, **waiting_values(channel, workspace.directory)
+                    )
+                sent += self._post(id, carrier, list(waiting.values()))
+                is_all = len(waiting) < _SENT_AT_ONCE
+                if newest > channel.sent:
+                    self._channels.note_sent(id, newest if is_all else max(waiting))
+                if is_all:
+                    break
+        return sent
+
+    def _post(self, id: str, carrier: Carrier, events: Sequence[Event]) -> int:
+        too_large = {event.id for event in events if _size(event) > MAX_EVENT_BYTES}
+        if fitting := [event for event in events if event.id not in too_large]:
+            carrier.send(fitting)
+        if forgotten := [event.stream for event in events if event.type == TOMBSTONE and not event.channel]:
+            carrier.erase(forgotten)
+        reasons = [f"{event} was not sent: it is over {MAX_EVENT_BYTES // 1000} kB" for event in too_large]
+        self._channels.note_refusals(id, reasons)
+        return len(fitting)
+
+    def _note_failure(self, id: str, error: str) -> None:
+        if (channel := self._channels.get(id)) and channel.error != error:
+            self._channels.change(id, error=error, failing_since=channel.failing_since or clock.now())
+
+
+def _size(event: Event) -> int:
+    return len(json.dumps(event.body, ensure_ascii=False).encode())

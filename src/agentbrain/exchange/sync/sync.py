@@ -1,0 +1,148 @@
+"""Turning sync on and off for a project, trusting its sources, and running it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+from agentbrain.base import clock
+from agentbrain.base.checkout import Checkout
+from agentbrain.base.errors import BrainError, NotFoundError
+from agentbrain.base.intake import one_of
+from agentbrain.base.marker import ignore_state
+from agentbrain.exchange.sync.arrivals import Arrivals
+from agentbrain.exchange.sync.carrier import Carrier
+from agentbrain.exchange.sync.channels import GIT, KINDS, Channel, Channels
+from agentbrain.exchange.sync.git_folder import GitFolder
+from agentbrain.exchange.sync.rounds import Rounds
+from agentbrain.exchange.sync.status import SyncStatus, status_of
+from agentbrain.store.events import Event
+from agentbrain.store.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class SyncResult:
+    sent: int
+    received: int
+    status: SyncStatus
+    """Its `last_error` says why, if the round failed."""
+
+
+class Sync:
+    def __init__(self, workspace: Workspace, on_arrival: Callable[[Sequence[Event]], None]) -> None:
+        self._workspace = workspace
+        self._channels = Channels(workspace.database)
+        self._arrivals = Arrivals(workspace, on_arrival)
+        self._rounds = Rounds(workspace, self._arrivals)
+
+    def git(
+        self, *, trust: bool | None = None, share_global: bool | None = None, share_digests: bool | None = None
+    ) -> SyncResult:
+        """Turn on sync through files in the repository, and run it. What is None stays as it was."""
+        checkout = self._repository()
+        known = self._find(GIT)
+        if known and known.place != checkout.main and self._workspace.is_user:
+            # The project has moved, or this is another clone of it. It is the same source.
+            self._channels.change(known.id, place=checkout.main)
+            self._channels.start_over(known.id)
+        channel = self._set_up(GIT, checkout.main, trust, share_global, share_digests)
+        ignore_state(checkout)
+        return self._round(channel)
+
+    def run(self, source: str = "", *, again: bool = False) -> list[SyncResult]:
+        """One round on this project's channels, or outside a project on all. `again` resends what they lack."""
+        channels = [self._get(source)] if source else self._all()
+        for channel in channels if again else ():
+            self._channels.start_over(channel.id)
+        return list(map(self._round, channels))
+
+    def status(self) -> list[SyncStatus]:
+        return [status_of(self._workspace, channel) for channel in self._all()]
+
+    def trust(self, source: str, *, trusted: bool = True) -> SyncStatus:
+        """Let what a source brings, and has brought, be a rule, a receipt or a deletion."""
+        channel = self._get(source)
+        return status_of(self._workspace, self._set_up(channel.kind, channel.place, trusted, None, None))
+
+    def off(self, source: str = "") -> list[str]:
+        """Stop syncing, and return the sources that were on. What has arrived or left stays where it is."""
+        self._only_the_user()
+        self._repository()
+        channels = [self._get(source)] if source else self._all()
+        for channel in channels:
+            self._channels.remove(channel.id)
+        return [channel.kind for channel in channels]
+
+    def _catch_up(self, seconds: float) -> None:
+        """Read the files that a pull has brought, for about so long. A failure is left for `sync status`."""
+        deadline = clock.now() + seconds * clock.SECOND
+        if channel := self._find(GIT):
+            with suppress(BrainError, OSError), closing(self._carrier(channel)) as carrier:
+                self._rounds.receive(channel, carrier, lambda: clock.now() < deadline)
+
+    def _set_up(
+        self, kind: str, place: str, trust: bool | None, share_global: bool | None, share_digests: bool | None
+    ) -> Channel:
+        asked = {"is_trusted": trust, "has_global": share_global, "has_digests": share_digests}
+        with self._workspace.database.transaction():
+            known = self._find(kind)
+            # Trust in one place is no trust in another.
+            if known and known.place != place:
+                self._only_the_user()
+                self._channels.remove(known.id)
+                known = None
+            changes = {
+                name: on for name, on in asked.items() if on is not None and not (known and getattr(known, name) == on)
+            }
+            if changes or not known:
+                self._only_the_user()
+            id = (known or self._channels.add(kind, self._workspace.projects.for_writing(), place)).id
+            if changes:
+                self._channels.change(id, **changes)
+            if changes.get("has_global") or changes.get("has_digests"):
+                self._channels.start_over(id)
+            elif changes.get("is_trusted"):
+                self._channels.rewind(id)
+        channel = self._get(kind)
+        if trust is not None and self._workspace.is_user:
+            self._arrivals.rejudge(channel)
+        return channel
+
+    def _round(self, channel: Channel) -> SyncResult:
+        sent = received = 0
+        with (
+            suppress(BrainError, OSError),
+            self._rounds.recorded(channel.id),
+            closing(self._carrier(channel)) as carrier,
+        ):
+            received = self._rounds.receive(channel, carrier)
+            sent = self._rounds.send(channel.id, carrier)
+            self._channels.change(channel.id, synced=clock.now(), behind=0)
+        return SyncResult(sent, received, status_of(self._workspace, self._channels.get(channel.id) or channel))
+
+    def _carrier(self, channel: Channel) -> Carrier:
+        return GitFolder(self._channels, channel.id, channel.place)
+
+    def _all(self) -> list[Channel]:
+        project, directory = self._workspace.projects.for_reading(), self._workspace.directory
+        return self._channels.of(directory.family(project) if project else directory.visible(project))
+
+    def _find(self, kind: str) -> Channel | None:
+        return next((channel for channel in self._all() if channel.kind == kind and self._workspace.checkout), None)
+
+    def _get(self, source: str) -> Channel:
+        kind = one_of(source, KINDS, "source")
+        self._repository()
+        if channel := self._find(kind):
+            return channel
+        raise NotFoundError(f"This project does not sync through {kind}. `agentbrain sync {kind}` turns that on.")
+
+    def _repository(self) -> Checkout:
+        if (checkout := self._workspace.checkout) and checkout.git_dir:
+            return checkout
+        raise BrainError(f"{self._workspace.folder} is not in a git repository. Run this in the project to share.")
+
+    def _only_the_user(self) -> None:
+        if not self._workspace.is_user:
+            raise BrainError(
+                "Only the user chooses what is shared and trusted. They can run this in their own terminal."
+            )

@@ -1,0 +1,58 @@
+"""An event, and its row in the store."""
+
+import json
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from agentbrain.base.actor import Actor
+
+EVENT_VERSION = 1
+TOMBSTONE = "forgotten"
+SNAPSHOT = ".snapshot"
+"""The ending of a type whose events each hold a whole state, so that a stream keeps only the last of them."""
+
+COLUMNS = (
+    "id, stream, type, version, project, origin, actor, replica, clock, time, body, channel, is_trusted, is_secondhand"
+)
+
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class Event(NamedTuple):
+    id: str
+    stream: str
+    type: str
+    version: int
+    project: str
+    actor: Actor
+    replica: str
+    clock: int
+    """One more than the highest clock its writer had seen in the stream."""
+    time: int
+    body: dict[str, Any]
+    channel: str = ""
+    """`KIND:PROJECT`, if sync brought it."""
+    is_trusted: bool = True
+    is_secondhand: bool = False
+    """Whoever passed it on did not trust it, so trusting the channel does not make it trusted."""
+
+
+def to_row(event: Event) -> tuple[Any, ...]:
+    who = event.actor.origin, _actor_json(event.actor)
+    return *event[:5], *who, event.replica, event.clock, event.time, _compact(event.body), *event[10:]
+
+
+def from_row(row: tuple[Any, ...]) -> Event:
+    id, stream, type, version, project, origin, actor, replica, tick, time, body, channel, trusted, secondhand = row
+    stamped, how = _actor(origin, actor, channel), (channel, bool(trusted), bool(secondhand))
+    return Event(id, stream, type, version, project, stamped, replica, tick, time, json.loads(body), *how)
+
+
+@lru_cache(maxsize=256)
+def _actor_json(actor: Actor) -> str:
+    return _compact({name: getattr(actor, name) for name in ("client", "session", "subagent", "name")})
+
+
+@lru_cache(maxsize=256)
+def _actor(origin: str, fields: str, channel: str) -> Actor:
+    return Actor(origin, **json.loads(fields), source=channel.partition(":")[0])
