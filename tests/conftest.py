@@ -12,6 +12,8 @@ from agentbrain.search.model_files import find_model
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 
+pytest_plugins = ["web_support"]
+
 OUTSIDE_ENVIRONMENT = dict(os.environ)
 
 

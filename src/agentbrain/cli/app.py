@@ -11,8 +11,10 @@ from agentbrain.cli import (
     brains,
     code,
     continuity,
+    control_room,
     decisions,
     delegation,
+    demo,
     facts,
     git_hooks,
     lessons,
@@ -30,7 +32,9 @@ from agentbrain.cli import (
     tasks,
     team,
     team_setup,
+    terminal,
     upkeep,
+    vault,
     worktrees,
 )
 from agentbrain.cli.common import Db, choose_store
@@ -62,6 +66,8 @@ app.add_typer(team_setup.app, name="team", rich_help_panel="Set up")
 app.command(context_settings=brains.TAKES_ANY_WORDS, rich_help_panel="Sessions")(brains.brain)
 app.add_typer(tasks.app, name="task", rich_help_panel="Tasks")
 for _module in (continuity, task_records, worktrees, review, running, attach, delegation, messages, git_hooks, notes):
+    _module.add_to(app)
+for _module in (control_room, terminal, vault, demo):
     _module.add_to(app)
 app.add_typer(promote.app, name="promote", rich_help_panel="Learn")
 app.add_typer(code.san, name="san", rich_help_panel="Read code")

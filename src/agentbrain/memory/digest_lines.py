@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from agentbrain.base import clock
 from agentbrain.base.tokens import estimate_tokens
-from agentbrain.base.wording import count, quote, word
+from agentbrain.base.wording import ago, quote, word
 from agentbrain.memory.records import Digest
 
 ENDINGS = {
@@ -21,12 +20,7 @@ _NARROWEST = 8
 
 
 def which_session(digest: Digest) -> str:
-    minutes = (clock.now() - clock.from_iso(digest.ended)) // clock.MINUTE
-    if minutes < 120:
-        age = f"{count(minutes, 'minute')} ago" if minutes > 0 else "just now"
-    else:
-        age = f"{minutes // 60} hours ago" if minutes < 48 * 60 else clock.day(digest.ended)
-    return f"{word(digest.client)}, {age}"
+    return f"{word(digest.client)}, {ago(digest.ended)}"
 
 
 def digest_line(digest: Digest) -> str:

@@ -1,0 +1,7 @@
+"""The `demo` command."""
+
+import typer
+
+
+def add_to(app: typer.Typer) -> None:
+    pass

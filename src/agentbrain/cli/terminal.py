@@ -1,0 +1,7 @@
+"""Commands that watch from a terminal."""
+
+import typer
+
+
+def add_to(app: typer.Typer) -> None:
+    pass

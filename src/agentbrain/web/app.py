@@ -1,0 +1,35 @@
+"""The control room's routes, behind its gate."""
+
+from collections.abc import Callable
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from agentbrain.web.brains import Brains
+from agentbrain.web.gate import Gate
+from agentbrain.web.live import events
+from agentbrain.web.pages import activity, graph, home, insights, memory, office, settings
+from agentbrain.web.routes import error_page
+
+_PAGES = (home, activity, memory, graph, office, insights, settings)
+
+
+def control_room(brains: Brains, token: str, port: int, is_closing: Callable[[], bool], *, is_demo: bool) -> Gate:
+    files = Mount("/static", StaticFiles(packages=[("agentbrain.web", "static")]))
+    routes = [*(route for module in _PAGES for route in module.ROUTES), Route("/events", events), files]
+    app = Starlette(routes=routes, exception_handlers={HTTPException: _refused})
+    with brains.lend() as brain:
+        app.state.store = brain._workspace.database.path
+    app.state.brains, app.state.is_closing, app.state.is_demo = brains, is_closing, is_demo
+    return Gate(app, token, port)
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    if request.method == "GET":
+        return error_page(request, "There is no such page.", error.status_code)
+    return JSONResponse({"error": error.detail}, error.status_code)

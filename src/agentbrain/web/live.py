@@ -1,0 +1,28 @@
+"""Telling open pages that the store has changed. Each then fetches itself again, so a dropped stream loses nothing."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import closing
+
+from starlette.requests import Request
+from starlette.responses import StreamingResponse
+
+from agentbrain.store.changes import POLL_SECONDS, Changes
+
+_CHANGE = "event: change\ndata: {}\n\n"
+_RETRY_MILLISECONDS = 1000
+
+
+async def events(request: Request) -> StreamingResponse:
+    state = request.app.state
+    return StreamingResponse(_stream(state.store, state.is_closing), media_type="text/event-stream")
+
+
+async def _stream(store: str, is_closing: Callable[[], bool]) -> AsyncIterator[str]:
+    with closing(Changes(store)) as changes:
+        # Something may have happened since the page was made, or while its last stream was down.
+        yield f"retry: {_RETRY_MILLISECONDS}\n{_CHANGE}"
+        while not is_closing():
+            await asyncio.sleep(POLL_SECONDS)
+            if changes.happened():
+                yield _CHANGE

@@ -1,0 +1,11 @@
+"""The activity page."""
+
+from agentbrain.brain import Brain
+from agentbrain.web.routes import Fields, View, page
+
+
+def show(brain: Brain, fields: Fields) -> View:
+    return View("activity.html")
+
+
+ROUTES = (page("/activity", show),)

@@ -1,0 +1,11 @@
+"""The insights page."""
+
+from agentbrain.brain import Brain
+from agentbrain.web.routes import Fields, View, page
+
+
+def show(brain: Brain, fields: Fields) -> View:
+    return View("insights.html")
+
+
+ROUTES = (page("/insights", show),)

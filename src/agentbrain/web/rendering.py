@@ -1,0 +1,35 @@
+"""Filling in the templates. Every value is escaped, so stored text is only ever text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.requests import Request
+
+from agentbrain.base.intake import printable
+from agentbrain.base.wording import ago, count
+from agentbrain.brain import Brain
+from agentbrain.tasks.records import REVIEW
+
+_templates = Environment(
+    loader=PackageLoader("agentbrain.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= {"ago": ago, "counted": count, "printable": printable}
+
+
+def render(template: str, request: Request, values: Mapping[str, Any], brain: Brain | None) -> str:
+    root, project = request.scope["root_path"], brain.projects.current() if brain else None
+    around = {
+        "root": root,
+        "path": request.scope["path"].removeprefix(root),
+        "project_name": project.name if project else "",
+        "in_review": len(brain._parts.reader.ids("status = :status", status=REVIEW)) if brain and project else 0,
+        "notices": brain.take_notices() if brain else [],
+        "is_demo": request.app.state.is_demo,
+    }
+    return _templates.get_template(template).render({**around, **values})

@@ -1,0 +1,52 @@
+"""Serving the control room, on the loopback address only."""
+
+import errno
+import os
+import secrets
+import socket
+from collections.abc import Callable
+from contextlib import closing
+
+import uvicorn
+
+from agentbrain.base.errors import BrainError
+from agentbrain.clients import all_clients
+from agentbrain.clients.contract import RUN_VARIABLES
+from agentbrain.web.app import control_room
+from agentbrain.web.brains import Brains
+
+_PORTS_TRIED = 100
+_LAST_PORT = 65535
+
+
+def serve(folder: str, port: int, announce: Callable[[str], None], *, db: str | None, is_demo: bool = False) -> None:
+    """Until a signal ends it. `announce` gets the address once it can be opened. A busy port gives way to the next."""
+    _leave_agents_session()
+    with _listening(port) as listener, closing(Brains(folder, db)) as brains:
+        token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
+        app = control_room(brains, token, port, lambda: server.should_exit, is_demo=is_demo)
+        quiet = uvicorn.Config(
+            app, log_level="error", lifespan="off", ws="none", server_header=False, timeout_graceful_shutdown=2
+        )
+        server: uvicorn.Server = uvicorn.Server(quiet)
+        announce(f"http://127.0.0.1:{port}/?token={token}")
+        server.run([listener])
+
+
+def _leave_agents_session() -> None:
+    """It may have been started from an agent's shell, but it acts for the user."""
+    tied = {name for c in all_clients() for name in (c.session_variable, c.shell_variable, *c.run_variables)}
+    for name in {*tied, *RUN_VARIABLES} - {""}:
+        os.environ.pop(name, None)
+
+
+def _listening(first: int) -> socket.socket:
+    for port in range(first, min(first + _PORTS_TRIED, _LAST_PORT + 1)):
+        try:
+            return socket.create_server(("127.0.0.1", port))
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise BrainError(
+                    f"Cannot listen on port {port} ({error.strerror}). Choose another with --port."
+                ) from error
+    raise BrainError(f"Port {first} and those after it are all busy. Choose another with --port.")

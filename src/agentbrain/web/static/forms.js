@@ -1,0 +1,50 @@
+// A form with method="post" is sent in the background. `data-confirm` asks first, and `data-reset` empties it afterwards.
+import { refresh, root } from "./live.js";
+
+const TOAST_MS = 6000;
+
+export function watchForms() {
+  document.addEventListener("submit", (event) => {
+    if (event.target.getAttribute("method") !== "post") return;
+    event.preventDefault();
+    send(event.target, event.submitter);
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
+  });
+  const left = sessionStorage.getItem("toast");
+  sessionStorage.removeItem("toast");
+  if (left) toast(left);
+}
+
+export function toast(text, isError = false) {
+  const note = document.createElement("p");
+  note.className = isError ? "toast bad" : "toast";
+  note.textContent = text;
+  note.addEventListener("click", () => note.remove());
+  document.getElementById("toasts").append(note);
+  setTimeout(() => note.remove(), isError ? 3 * TOAST_MS : TOAST_MS);
+}
+
+async function send(form, button) {
+  const question = button?.dataset.confirm ?? form.dataset.confirm;
+  if (form.hasAttribute("aria-busy") || (question && !confirm(question))) return;
+  form.setAttribute("aria-busy", "true");
+  try {
+    const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
+    const response = await fetch(address, { method: "POST", body: new URLSearchParams(new FormData(form, button)) });
+    const reply = await response.json();
+    if (!response.ok) return toast(reply.error, true);
+    if (reply.goTo) {
+      sessionStorage.setItem("toast", reply.message);
+      return location.assign(root + reply.goTo);
+    }
+    if ("reset" in form.dataset) form.reset();
+    toast(reply.message);
+    refresh();
+  } catch {
+    toast("The control room did not answer. Is it still running? What you typed is still here.", true);
+  } finally {
+    form.removeAttribute("aria-busy");
+  }
+}
