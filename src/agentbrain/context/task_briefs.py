@@ -9,17 +9,15 @@ from agentbrain.base.wording import STORED_DATA, word
 from agentbrain.context import task_lines
 from agentbrain.context.protocol import text_called
 from agentbrain.context.review_briefs import sent_back
-from agentbrain.context.routing.router import Router
+from agentbrain.context.routing.memory_choice import MemoryChoice
 from agentbrain.context.routing.turn import read_turn
-from agentbrain.context.task_endings import free_limited
 from agentbrain.context.task_gate import holds_edits
 from agentbrain.context.task_predecessor import predecessor
 from agentbrain.context.task_sections import Section, lay_out, quote_within, single
 from agentbrain.memory.lines import full_line
 from agentbrain.memory.records import Failure
 from agentbrain.memory.warnings import Warnings
-from agentbrain.sessions.sessions import Sessions
-from agentbrain.tasks.changes import git_state
+from agentbrain.tasks.changes import GitState, branch_left, git_state
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DEVELOPER, DONE, REVIEW, Task
 from agentbrain.tasks.task_sessions import CHAT
@@ -33,10 +31,10 @@ _GATE = "Code edits are held until you have recorded a decision on the task, so 
 
 
 class TaskBriefs:
-    def __init__(self, parts: TaskParts, warnings: Warnings, router: Router, digests: Sessions) -> None:
+    def __init__(self, parts: TaskParts, warnings: Warnings, memories: MemoryChoice) -> None:
         self._parts = parts
         self._warnings = warnings
-        self._router = router
+        self._memories = memories
 
     def brief(self, task: str = "") -> str:
         """All that the next agent needs to know of a task, by default the current one. It claims nothing."""
@@ -69,7 +67,7 @@ class TaskBriefs:
 
     def _settled(self, task: str) -> Task:
         self._parts.settle()
-        free_limited(self._parts)
+        self._parts.claims._free_limited()
         return self._parts.reader.get(task)
 
     def _for_owner(self, task: Task, room: int, *, has_tools: bool) -> str:
@@ -84,8 +82,7 @@ class TaskBriefs:
             return "It waits in review: agentbrain_review shows where that stands. Any edit voids its checks and votes."
         if task.status == DONE:
             return 'It is finished. Only if asked to reopen it, call agentbrain_update(status="running") for it.'
-        stalls = self._parts.stalls
-        if task.agent and task.is_owned and not self._is_callers(task) and not stalls.is_silent(task):
+        if task.is_owned and not self._is_callers(task) and not self._parts.claims._has_lapsed(task):
             return f"Another session owns it. To take over, have the user run `agentbrain handoff {task.id}`."
         return ""
 
@@ -105,7 +102,9 @@ class TaskBriefs:
         memories = self._relevant(task, git.changed_files) if with_memories else []
         sections = [
             single("Goal", quote_within(task.objective, room // 3, keep_spaces=True)),
-            single("Work in", word(folder, 1000) + (f" on branch {word(git.branch)}" if git.branch else "")),
+            single("Work in", task_lines.place(task, folder, git)),
+            single("Its work is elsewhere", self._elsewhere(task, folder, git)),
+            task_lines.merge_state(task),
             task_lines.remaining_items(task, width),
             task_lines.changed_files(git.changed_files, width),
             sent_back(parts, task),
@@ -120,13 +119,24 @@ class TaskBriefs:
         body = lay_out(sections, room - len(opening) - len(advice) - len(BRIEF_END))
         return "\n".join([opening, body, advice, BRIEF_END])
 
+    def _elsewhere(self, task: Task, folder: str, git: GitState) -> str:
+        """If the folder to work in may lack what has been done."""
+        if task.worktree or task.status == DONE:
+            return ""
+        if had := self._parts.worktrees._removed(task):
+            return f"on the branch {word(had.branch)}. First run `agentbrain worktree add {task.id}`, and work there."
+        for last in self._parts.checkpoints.list(task.id, limit=1):
+            if branch := branch_left(folder, last.git, git):
+                return f"its last checkpoint was on the branch {word(branch)}, whose commits are not here."
+        return ""
+
     def _relevant(self, task: Task, files: list[str]) -> list[Failure]:
         """What its goal or next steps would repeat, and then what the router finds for it. Never its own."""
         workspace = self._parts.workspace
         steps = [task.objective, *filter(None, [task.next_action]), *task.remaining][:_STEPS_CHECKED]
         repeats = sorted((match for step in steps for match in self._warnings.matches(step)), key=lambda m: -m.score)
         turns = [read_turn(workspace, step, open_files=files) for step in steps]
-        routed = [each for turn in turns for each in self._router._memories.candidates(turn, _MAX_MEMORIES)]
+        routed = [each for turn in turns for each in self._memories.candidates(turn, _MAX_MEMORIES)]
         routed = sorted((each for each in routed if not each.left_out), key=lambda each: -each.score)
         found = [*(match.memory for match in repeats[: _MAX_MEMORIES // 2]), *(each.subject for each in routed)]
         fixed_or_not = (id for event in workspace.log.read(task.id) for id in event.body.get("failure_ids", ()))
