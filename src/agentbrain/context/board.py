@@ -1,0 +1,112 @@
+"""The project's tasks by stage, for the screens that watch them. Reading it writes nothing."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agentbrain.base import clock
+from agentbrain.base.ids import digest
+from agentbrain.store.directory import IN_SCOPE
+from agentbrain.tasks import records
+from agentbrain.tasks.parts import TaskParts
+from agentbrain.tasks.records import Task
+from agentbrain.tasks.stalls import Stall
+from agentbrain.tasks.task_sessions import Session
+
+DELEGATED, WORKING, CHECKS, REVIEW, DONE = STAGES = ("delegated", "working", "checks", "review", "done")
+STUCK = "stuck"
+"""Beside the stages: blocked, failed or handed off, so that nothing happens until someone acts."""
+
+_STAGE_OF = {records.IDLE: DELEGATED, records.RUNNING: WORKING, records.REVIEW: REVIEW, records.DONE: DONE}
+
+
+@dataclass(frozen=True)
+class Said:
+    at: str
+    agent: str
+    kind: str
+    """As a feed line's."""
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    task: Task
+    stage: str
+    agent: str
+    """Who has it, had it last, or is waited for. Empty if nobody."""
+    session: Session | None
+    """The one that is live on it: its owner's, or else a reviewer's."""
+    stall: Stall | None
+    latest: Said | None
+    """The last line of its transcript."""
+
+
+@dataclass(frozen=True)
+class Lane:
+    cards: list[Card]
+    """The latest to change first."""
+    total: int
+
+    @property
+    def left_out(self) -> int:
+        return self.total - len(self.cards)
+
+
+class Board:
+    def __init__(self, parts: TaskParts) -> None:
+        self._parts = parts
+        self._database = parts.workspace.database
+
+    def lanes(self, limit: int = 12, *, done: int = 5) -> dict[str, Lane]:
+        """One for each of `STAGES` and for `STUCK`, with at most `limit` cards."""
+        reader, checking = self._parts.reader, self._checking()
+        ids: dict[str, list[str]] = {stage: [] for stage in (*STAGES, STUCK)}
+        sql = f"SELECT id, status FROM tasks WHERE {IN_SCOPE} ORDER BY updated DESC, id"
+        for id, status in self._database.rows(sql, {"scope": json.dumps(reader.family())}):
+            ids[_stage(id, status, checking)].append(id)
+        lanes = {}
+        for stage, among in ids.items():
+            tasks = filter(None, map(reader.load, among[: done if stage == DONE else limit]))
+            lanes[stage] = Lane([self._card(task, stage) for task in tasks], len(among))
+        return lanes
+
+    def card(self, task: str) -> Card:
+        found = self._parts.reader.get(task)
+        return self._card(found, _stage(found.id, found.status, self._checking()))
+
+    def transcript(self, task: Task, limit: int = 200) -> list[Said]:
+        """The latest lines of its sessions, the oldest first. It has reviewers' too, so it is for the user alone."""
+        sql = "SELECT seq, time, agent, kind, text FROM feed WHERE session = ? ORDER BY seq DESC LIMIT ?"
+        ids = {id for each in self._sessions(task) for id in (each.session_id, each.client_session) if id}
+        rows = sorted(row for id in ids for row in self._database.rows(sql, (id, limit)))
+        return [Said(clock.iso(time), *rest) for _, time, *rest in rows[-limit:]]
+
+    def _card(self, task: Task, stage: str) -> Card:
+        live = [session for session in self._sessions(task) if not session.ended_at]
+        owners = [each for each in live if task.is_owned and task.agent and each.session_id == task.agent.session_id]
+        reviewers = [each for each in live if each.is_reviewer]
+        return Card(
+            task=task,
+            stage=stage,
+            agent=task.agent.id if task.agent else task.worker or "",
+            session=next(iter(owners or reviewers), None),
+            stall=self._parts.stalls.of(task) if stage == WORKING else None,
+            latest=next(iter(self.transcript(task, 1)), None),
+        )
+
+    def _sessions(self, task: Task) -> list[Session]:
+        """A session is filed under the task that it began with, and may have taken this one since."""
+        holder = task.agent.session_id if task.agent else ""
+        return self._parts.sessions.select("task = :task OR id = :holder", 20, task=task.id, holder=holder)
+
+    def _checking(self) -> Sequence[str]:
+        """The results that have no receipt yet."""
+        policy = self._parts.review.policies.get()
+        if not (policy.checks and policy.checks_trusted):
+            return ()
+        return self._database.column("SELECT task FROM open_reviews WHERE checked != ?", (digest(policy.checks),))
+
+
+def _stage(id: str, status: str, checking: Sequence[str]) -> str:
+    return CHECKS if id in checking else _STAGE_OF.get(status, STUCK)
