@@ -22,10 +22,11 @@ _STAGE_OF = {records.IDLE: DELEGATED, records.RUNNING: WORKING, records.REVIEW: 
 
 @dataclass(frozen=True)
 class Said:
+    id: str
     at: str
     agent: str
     kind: str
-    """As a feed line's."""
+    """As a feed line's, or else message."""
     text: str
 
 
@@ -37,6 +38,8 @@ class Card:
     """Who has it, had it last, or is waited for. Empty if nobody."""
     session: Session | None
     """The one that is live on it: its owner's, or else a reviewer's."""
+    stop_reason: str | None
+    """Why its last worker's session ended, if it has."""
     stall: Stall | None
     latest: Said | None
     """The last line of its transcript."""
@@ -60,16 +63,23 @@ class Board:
 
     def lanes(self, limit: int = 12, *, done: int = 5) -> dict[str, Lane]:
         """One for each of `STAGES` and for `STUCK`, with at most `limit` cards."""
-        reader, checking = self._parts.reader, self._checking()
+        lanes = {}
+        for stage, ids in self.ids().items():
+            tasks = self.tasks(ids[: done if stage == DONE else limit])
+            lanes[stage] = Lane([self._card(task, stage) for task in tasks], len(ids))
+        return lanes
+
+    def ids(self) -> dict[str, list[str]]:
+        """Of every task, by stage, the latest to change first."""
+        checking = self._checking()
         ids: dict[str, list[str]] = {stage: [] for stage in (*STAGES, STUCK)}
         sql = f"SELECT id, status FROM tasks WHERE {IN_SCOPE} ORDER BY updated DESC, id"
-        for id, status in self._database.rows(sql, {"scope": json.dumps(reader.family())}):
+        for id, status in self._database.rows(sql, {"scope": json.dumps(self._parts.reader.family())}):
             ids[_stage(id, status, checking)].append(id)
-        lanes = {}
-        for stage, among in ids.items():
-            tasks = filter(None, map(reader.load, among[: done if stage == DONE else limit]))
-            lanes[stage] = Lane([self._card(task, stage) for task in tasks], len(among))
-        return lanes
+        return ids
+
+    def tasks(self, ids: Sequence[str]) -> list[Task]:
+        return list(filter(None, map(self._parts.reader.load, ids)))
 
     def card(self, task: str) -> Card:
         found = self._parts.reader.get(task)
@@ -80,10 +90,18 @@ class Board:
         sql = "SELECT seq, time, agent, kind, text FROM feed WHERE session = ? ORDER BY seq DESC LIMIT ?"
         ids = {id for each in self._sessions(task) for id in (each.session_id, each.client_session) if id}
         rows = sorted(row for id in ids for row in self._database.rows(sql, (id, limit)))
-        return [Said(clock.iso(time), *rest) for _, time, *rest in rows[-limit:]]
+        return [Said(str(seq), clock.iso(time), *rest) for seq, time, *rest in rows[-limit:]]
+
+    def conversation(self, task: Task, limit: int = 200) -> list[Said]:
+        """Its transcript, with the messages about it."""
+        sql = "SELECT id, time, sender, text FROM messages WHERE project = ? AND task = ? ORDER BY time DESC LIMIT ?"
+        rows = self._database.rows(sql, (task.project, task.id, limit))
+        messages = [Said(id, clock.iso(time), sender, "message", text) for id, time, sender, text in rows]
+        return sorted([*self.transcript(task, limit), *messages], key=lambda said: said.at)[-limit:]
 
     def _card(self, task: Task, stage: str) -> Card:
-        live = [session for session in self._sessions(task) if not session.ended_at]
+        sessions = self._sessions(task)
+        live = [session for session in sessions if not session.ended_at]
         owners = [each for each in live if task.is_owned and task.agent and each.session_id == task.agent.session_id]
         reviewers = [each for each in live if each.is_reviewer]
         return Card(
@@ -91,6 +109,7 @@ class Board:
             stage=stage,
             agent=task.agent.id if task.agent else task.worker or "",
             session=next(iter(owners or reviewers), None),
+            stop_reason=next((each.stop_reason for each in sessions if not each.is_reviewer), None),
             stall=self._parts.stalls.of(task) if stage == WORKING else None,
             latest=next(iter(self.transcript(task, 1)), None),
         )
@@ -100,13 +119,13 @@ class Board:
         holder = task.agent.session_id if task.agent else ""
         return self._parts.sessions.select("task = :task OR id = :holder", 20, task=task.id, holder=holder)
 
-    def _checking(self) -> Sequence[str]:
+    def _checking(self) -> set[str]:
         """The results that have no receipt yet."""
         policy = self._parts.review.policies.get()
         if not (policy.checks and policy.checks_trusted):
-            return ()
-        return self._database.column("SELECT task FROM open_reviews WHERE checked != ?", (digest(policy.checks),))
+            return set()
+        return set(self._database.column("SELECT task FROM open_reviews WHERE checked != ?", (digest(policy.checks),)))
 
 
-def _stage(id: str, status: str, checking: Sequence[str]) -> str:
+def _stage(id: str, status: str, checking: set[str]) -> str:
     return CHECKS if id in checking else _STAGE_OF.get(status, STUCK)

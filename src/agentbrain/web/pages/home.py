@@ -1,11 +1,55 @@
-"""The home page."""
+"""The home page: delegating, what needs the user, and the tasks in progress."""
 
+from typing import Any
+
+from agentbrain.base.errors import UsageError
 from agentbrain.brain import Brain
-from agentbrain.web.routes import Fields, View, page
+from agentbrain.context.board import CHECKS, REVIEW, STUCK, WORKING, Board
+from agentbrain.context.review_desk import ReviewDesk
+from agentbrain.tasks.records import ANYONE
+from agentbrain.web.pages import reviews, tasks
+from agentbrain.web.routes import Done, Fields, View, action, page
+
+_CARDS = 6
+_RESULTS = 3
+_DIFF_LINES = 240
 
 
 def show(brain: Brain, fields: Fields) -> View:
-    return View("home.html")
+    if not tasks.is_in_project(brain):
+        return View("no_project.html")
+    results, lanes = ReviewDesk(brain._parts).waiting(_RESULTS, _DIFF_LINES), Board(brain._parts).lanes(_CARDS)
+    stalled = [card for card in lanes[WORKING].cards if card.stall]
+    values = {
+        "results": results,
+        "more_results": max(0, lanes[CHECKS].total + lanes[REVIEW].total - len(results)),
+        "stuck": [*stalled, *lanes[STUCK].cards],
+        "lanes": lanes,
+        "ready": tasks.steering(brain).ready(),
+    }
+    return View("home.html", values | _pick(brain, {}))
 
 
-ROUTES = (page("/", show),)
+def pick(brain: Brain, fields: Fields) -> View:
+    return View("pick.html", _pick(brain, fields))
+
+
+def delegate(brain: Brain, fields: Fields) -> Done:
+    delegated = brain.delegation.delegate(fields.get("objective", ""), worker=fields.get("worker", ""))
+    agent = delegated.pick.agent
+    if delegated.problem:
+        return Done(f"The task is kept, but {agent} could not be started. {delegated.problem}")
+    if delegated.session:
+        return Done(f"{agent} is on it.")
+    return Done(f"The task waits until {'an agent' if agent == ANYONE else agent} is opened on this repository.")
+
+
+def _pick(brain: Brain, fields: Fields) -> dict[str, Any]:
+    """A name that is half typed is no failure of the request."""
+    try:
+        return {"preview": brain.delegation.preview(fields.get("objective", ""), worker=fields.get("worker", ""))}
+    except UsageError as error:
+        return {"preview": brain.delegation.preview(), "problem": str(error)}
+
+
+ROUTES = (page("/", show), page("/pick", pick), action("/delegate", delegate), *tasks.ROUTES, *reviews.ROUTES)

@@ -1,11 +1,101 @@
-"""The settings page."""
+"""The settings page. Each form saves all of its fields or none."""
 
+import os
+from contextlib import suppress
+
+from agentbrain.base.checkout import PROJECT_FILE
+from agentbrain.base.home import config_path
 from agentbrain.brain import Brain
-from agentbrain.web.routes import Fields, View, page
+from agentbrain.context.diffs import spelled_out
+from agentbrain.context.preferences import Preferences, checks_key
+from agentbrain.guard import read_gate
+from agentbrain.web.pages.tasks import is_in_project
+from agentbrain.web.routes import Done, Fields, View, action, page
+
+_MEMBER = "member."
 
 
 def show(brain: Brain, fields: Fields) -> View:
-    return View("settings.html")
+    workspace = brain._workspace
+    values: dict[str, object] = {
+        "user": workspace.settings,
+        "user_file": config_path(workspace.home).replace(os.path.expanduser("~/"), "~/", 1),
+        "read_gate": read_gate.VARIABLE,
+    }
+    if is_in_project(brain):
+        policy = brain.policy.get()
+        values |= {
+            "project": brain._parts.reader.settings(),
+            "project_file": PROJECT_FILE,
+            "policy": policy,
+            "commands": list(map(spelled_out, policy.checks)),
+            "checks_key": checks_key(policy),
+            "pinned": brain.delegation.pinned(),
+            "agents": brain.agents.roster(limit=1).agents,
+        }
+    return View("settings.html", values)
 
 
-ROUTES = (page("/settings", show),)
+def worker(brain: Brain, fields: Fields) -> Done:
+    brain.delegation.pin(fields.get("worker") or None)
+    return Done(f"Delegated tasks go to {pinned}." if (pinned := brain.delegation.pinned()) else "No worker is pinned.")
+
+
+def reviewers(brain: Brain, fields: Fields) -> Done:
+    members = [name.removeprefix(_MEMBER) for name in fields if name.startswith(_MEMBER)]
+    members += fields.get("others", "").replace(",", " ").split()
+    given = fields.get("kind", ""), fields.get("lead", ""), members, fields.get("quorum", "")
+    policy = Preferences(brain._parts).set_reviewers(*given)
+    return Done(f"Reviewed by {', '.join(policy.reviewers)}." if policy.reviewers else "No agent reviews.")
+
+
+def checks(brain: Brain, fields: Fields) -> Done:
+    policy = Preferences(brain._parts).set_checks(_lines(fields, "checks"), _number(fields, "checkMinutes"))
+    return Done("Saved. These checks run on every result." if policy.checks else "No checks run.")
+
+
+def trust(brain: Brain, fields: Fields) -> Done:
+    Preferences(brain._parts).trust(fields.get("shown", ""))
+    return Done("They are trusted in this checkout, until they change.")
+
+
+def stalls(brain: Brain, fields: Fields) -> Done:
+    values = {"stallMinutes": _number(fields, "stallMinutes"), "worktreeByDefault": "worktreeByDefault" in fields}
+    Preferences(brain._parts).set_for_project(values)
+    return Done("Saved.")
+
+
+def edit_gate(brain: Brain, fields: Fields) -> Done:
+    values = {"edit_gate": fields.get("edit_gate", ""), "gate_minutes": _number(fields, "gate_minutes")}
+    Preferences(brain._parts).set_for_user(values | {"hook_skip_paths": _lines(fields, "hook_skip_paths")})
+    return Done("Saved. It applies from the next edit.")
+
+
+def thresholds(brain: Brain, fields: Fields) -> Done:
+    names = ("warn_threshold", "prompt_threshold", "route_threshold")
+    Preferences(brain._parts).set_for_user({name: _number(fields, name) for name in names})
+    return Done("Saved.")
+
+
+def _lines(fields: Fields, name: str) -> list[str]:
+    return [line.strip() for line in fields.get(name, "").split("\n") if line.strip()]
+
+
+def _number(fields: Fields, name: str) -> object:
+    """Anything else stays text, for the setting's own rule to refuse."""
+    with suppress(ValueError):
+        number = float(fields.get(name, ""))
+        return int(number) if number.is_integer() else number
+    return fields.get(name, "")
+
+
+ROUTES = (
+    page("/settings", show),
+    action("/settings/worker", worker),
+    action("/settings/reviewers", reviewers),
+    action("/settings/checks", checks),
+    action("/settings/trust", trust),
+    action("/settings/tasks", stalls),
+    action("/settings/edit-gate", edit_gate),
+    action("/settings/thresholds", thresholds),
+)

@@ -1,0 +1,46 @@
+"""Judging a result, from the home page or its task's."""
+
+from agentbrain.base.errors import BrainError
+from agentbrain.brain import Brain
+from agentbrain.context.review_desk import ReviewDesk
+from agentbrain.tasks.review.records import FAILED, NO_CHECKS, PASSED, UNTRUSTED
+from agentbrain.web.pages.tasks import steering
+from agentbrain.web.routes import Done, Fields, action
+
+_CHECKED = {
+    PASSED: "The checks pass.",
+    FAILED: "The checks fail.",
+    UNTRUSTED: "The checks did not run. Read and trust them in Settings.",
+    NO_CHECKS: "There are no checks. Add some in Settings.",
+}
+
+
+def approve(brain: Brain, fields: Fields) -> Done:
+    now = ReviewDesk(brain._parts).approve(fields["task"], fields.get("shown", ""))
+    if now.open and now.open.held:
+        raise BrainError(now.open.held)
+    if now.open:
+        return Done("Approved. What would be merged is checked first.")
+    return Done(f"Approved, and merged into {now.task.merged.into}." if now.task.merged else "Approved.")
+
+
+def send_back(brain: Brain, fields: Fields) -> Done:
+    ReviewDesk(brain._parts).send_back(fields["task"], fields.get("shown", ""), fields.get("notes", ""))
+    if not fields.get("restart"):
+        return Done("Sent back.")
+    try:
+        return Done(f"Sent back. {steering(brain).resume_worker(fields['task']).agent_id} is on it.")
+    except BrainError as error:
+        return Done(f"Sent back. {error}")
+
+
+def verify(brain: Brain, fields: Fields) -> Done:
+    now = brain.reviews.verify(fields["task"])
+    return Done(_CHECKED.get(now.open.checks_state, "The checks are due.") if now.open else "It has its verdict now.")
+
+
+ROUTES = (
+    action("/tasks/{task}/approve", approve),
+    action("/tasks/{task}/send-back", send_back),
+    action("/tasks/{task}/verify", verify),
+)

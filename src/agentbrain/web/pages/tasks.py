@@ -1,0 +1,87 @@
+"""The list of tasks, a task's page, and steering the agent that has it."""
+
+from agentbrain.base.errors import BrainError
+from agentbrain.base.intake import one_of
+from agentbrain.brain import Brain
+from agentbrain.context.board import DONE, Board
+from agentbrain.context.review_desk import ReviewDesk
+from agentbrain.runner.steering import Steering
+from agentbrain.tasks.records import REVIEW
+from agentbrain.web.routes import Done, Fields, View, action, page
+
+_PAGE = 50
+_DIFF_LINES = 2000
+_LINES = 200
+_MOMENTS = 100
+
+
+def steering(brain: Brain) -> Steering:
+    return Steering(brain._parts, brain.delegation, brain.runs)
+
+
+def is_in_project(brain: Brain) -> bool:
+    try:
+        brain._parts.reader.checkout()
+    except BrainError:
+        return False
+    return True
+
+
+def listing(brain: Brain, fields: Fields) -> View:
+    if not is_in_project(brain):
+        return View("no_project.html")
+    board = Board(brain._parts)
+    ids, given = board.ids(), fields.get("from", "")
+    stage = one_of(fields.get("stage") or next(filter(ids.get, ids), DONE), list(ids), "stage")
+    start = int(given) if given.isdecimal() and len(given) < 10 else 0
+    values = {"ids": ids, "stage": stage, "tasks": board.tasks(ids[stage][start : start + _PAGE])}
+    return View("tasks.html", values | {"start": start, "size": _PAGE})
+
+
+def show(brain: Brain, fields: Fields) -> View:
+    board, desk = Board(brain._parts), ReviewDesk(brain._parts)
+    result, card = desk.shown(fields["task"], _DIFF_LINES), board.card(fields["task"])
+    moments = brain.history.log(card.task.id)
+    values = {
+        "card": card,
+        "task": card.task,
+        "result": result,
+        "work": None if result else desk.work(card.task, _DIFF_LINES),
+        "verdicts": brain.reviews.closed(card.task.id)[::-1],
+        "lines": board.conversation(card.task, _LINES),
+        "most_lines": _LINES,
+        "moments": moments[::-1][:_MOMENTS],
+        "older_moments": len(moments[_MOMENTS:]),
+        "ready": steering(brain).ready(),
+    }
+    return View("task.html", values)
+
+
+def message(brain: Brain, fields: Fields) -> Done:
+    steering(brain).tell(fields["task"], fields.get("text", ""))
+    return Done("Sent. The agent gets it at its next step.")
+
+
+def resume(brain: Brain, fields: Fields) -> Done:
+    session = steering(brain).resume(fields["task"], fields.get("agent", ""), fields.get("text", ""))
+    return Done(f"{session.agent_id} is on it.")
+
+
+def stop(brain: Brain, fields: Fields) -> Done:
+    """By its session, so that an agent that has taken the task since is left alone."""
+    return Done(f"{brain.runs.stop(fields['session']).agent_id} has stopped. Its work is kept.")
+
+
+def hand_in(brain: Brain, fields: Fields) -> Done:
+    brain.tasks.update(fields["task"], status=REVIEW)
+    return Done("It is in review now.")
+
+
+ROUTES = (
+    page("/tasks", listing),
+    page("/tasks/{task}", show),
+    action("/tasks/{task}/message", message),
+    action("/tasks/{task}/continue", resume),
+    action("/tasks/{task}/hand-in", hand_in),
+    action("/sessions/{session}/stop", stop),
+)
