@@ -42,3 +42,4 @@ def test_a_card_has_its_session_its_last_line_and_its_stall(machine, shop, brain
     later = clock.now() + 11 * clock.MINUTE
     monkeypatch.setattr(clock, "now", lambda: later)
     assert board.card(task.id).stall.kind == "silent"
+    assert [each.task.id for each in board.stalled(board.lanes(0)["working"])] == [task.id]

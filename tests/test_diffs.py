@@ -22,7 +22,7 @@ def test_every_kind_of_change_is_named_and_numbered(shop):
     assert (files["gone"].notes, files["image"].notes) == (["deleted"], ["new", "binary"])
     assert files['new "né"\t.txt'].renamed_from == "old name.txt"
     assert [line.text for line in files["link"].lines if line.kind != "hunk"] == ["text", "poem.txt"]
-    assert files["sly.py"].lines[1:] == [DiffLine("added", None, 1, "a<U+202E>b<U+DCFF>")]
+    assert files["sly.py"].lines[1:] == [DiffLine("added", None, 1, "a<U+202E>b\ufffd")]
     assert files["poem.txt"].lines[4:8] == [
         DiffLine("removed", 10, None, "line 10"),
         DiffLine("added", None, 10, "-- a/x"),

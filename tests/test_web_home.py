@@ -31,6 +31,10 @@ def expect():
 def test_a_verdict_applies_only_to_the_result_that_was_shown(machine, shop, brain):
     room = Room(machine, shop)
     assert "Nothing needs you" in room.get("/").text and room.get("/tasks/task_none").status == 404
+    unreviewed, _ = hand_in(machine, shop, files={"other.py": ""})
+    assert f"/tasks/{unreviewed}/hand-in" in room.get("/").text
+    brain.tasks.merge(unreviewed)
+    assert "stays as it is" in room.post(f"/tasks/{unreviewed}/hand-in").text
     brain.policy.set_council(["gemini", "cursor"])
     task, folder = hand_in(machine, shop, SLY, files={"login.py": SLY}, done=[SLY, "Wrote ghost.py"])
     agent(machine, shop, "gemini").reviews.vote(task, "approve", notes=f"Fine by me {SLY}")
@@ -48,7 +52,7 @@ def test_a_verdict_applies_only_to_the_result_that_was_shown(machine, shop, brai
     assert room.post(f"/tasks/{task}/send-back", shown=key, notes="One\r\nTwo").status == 200
     assert brain.tasks.get(task).remaining == ["One", "Two"]
     assert "not in review" in room.post(f"/tasks/{task}/approve", shown=key).text
-    assert "Review it as it is" in room.get(f"/tasks/{task}").text
+    assert all(words in room.get(f"/tasks/{task}").text for words in ("It was sent back.", "Review it as it is"))
     room.post(f"/tasks/{task}/hand-in")
     write(shop / "login.py", "the user's own")
     assert "overwrite your changes" in room.post(f"/tasks/{task}/approve", shown=key_on(room.get("/"))).text

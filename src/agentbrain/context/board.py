@@ -10,6 +10,8 @@ from agentbrain.store.directory import IN_SCOPE
 from agentbrain.tasks import records
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import Task
+from agentbrain.tasks.review.folding import closed_reviews
+from agentbrain.tasks.review.records import CHANGES
 from agentbrain.tasks.stalls import Stall
 from agentbrain.tasks.task_sessions import Session
 
@@ -39,7 +41,7 @@ class Card:
     session: Session | None
     """The one that is live on it: its owner's, or else a reviewer's."""
     stop_reason: str | None
-    """Why its last worker's session ended, if it has."""
+    """Why it was handed off."""
     stall: Stall | None
     latest: Said | None
     """The last line of its transcript."""
@@ -68,6 +70,17 @@ class Board:
             tasks = self.tasks(ids[: done if stage == DONE else limit])
             lanes[stage] = Lane([self._card(task, stage) for task in tasks], len(ids))
         return lanes
+
+    def stalled(self, working: Lane, limit: int = 3) -> list[Card]:
+        """Those of the lane, and of the `limit` quietest that it left out: each look for a stall runs git."""
+        quietest = self.ids()[WORKING][len(working.cards) :][-limit:] if working.left_out else []
+        cards = [*working.cards, *(self._card(task, WORKING) for task in self.tasks(quietest))]
+        return [card for card in cards if card.stall]
+
+    def unmerged(self, limit: int = 3) -> list[Card]:
+        """The latest that an agent called done, and whose work is still in their worktrees."""
+        tasks = self._parts.reader.select("status = :done AND has_worktree", limit, done=records.DONE)
+        return [self._card(task, DONE) for task in tasks if not task.merged]
 
     def ids(self) -> dict[str, list[str]]:
         """Of every task, by stage, the latest to change first."""
@@ -109,10 +122,17 @@ class Board:
             stage=stage,
             agent=task.agent.id if task.agent else task.worker or "",
             session=next(iter(owners or reviewers), None),
-            stop_reason=next((each.stop_reason for each in sessions if not each.is_reviewer), None),
+            stop_reason=self._stop_reason(task, sessions) if task.status == records.HANDED_OFF else None,
             stall=self._parts.stalls.of(task) if stage == WORKING else None,
             latest=next(iter(self.transcript(task, 1)), None),
         )
+
+    def _stop_reason(self, task: Task, sessions: list[Session]) -> str | None:
+        last = next((each for each in sessions if not each.is_reviewer), None)
+        for review in closed_reviews(self._parts.workspace.log.read(task.id))[-1:]:
+            if review.verdict == CHANGES and (last is None or review.at > last.started_at):
+                return "It was sent back."
+        return last.stop_reason if last else None
 
     def _sessions(self, task: Task) -> list[Session]:
         """A session is filed under the task that it began with, and may have taken this one since."""

@@ -1,6 +1,7 @@
 """Results as the user sees them on a screen, and verdicts that apply only to what was seen."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 
 from agentbrain.base import git
@@ -41,7 +42,13 @@ class ReviewDesk:
 
     def shown(self, task: str, diff_lines: int) -> Shown | None:
         """None if it is not in review."""
-        standing = self._reviews.get(task)
+        try:
+            standing = self._reviews.get(task)
+        except BrainError:
+            # A verdict may land while it is being read.
+            if self._parts.reader.get(task).status == REVIEW:
+                raise
+            return None
         if (review := standing.open) is None:
             return None
         return Shown(standing.task, review, self._diff(review.base, review.tree, diff_lines), _key(review))
@@ -49,7 +56,9 @@ class ReviewDesk:
     def work(self, task: Task, diff_lines: int) -> Diff | None:
         """Of a task that is not in review: what its worktree holds so far, or else what was merged."""
         if task.worktree:
-            return self._diff(self._results._base(task), self._results.tree(task), diff_lines)
+            # Its files come and go as they are read, and so does the worktree itself.
+            with suppress(git.GitError, OSError):
+                return self._diff(self._results._base(task), self._results.tree(task), diff_lines)
         merges = [event.body for event in self._parts.workspace.log.read(task.id) if event.type == MERGED]
         if merges and git.has_commit(self._parts.reader.checkout().main, merges[-1]["commit"]):
             return self._diff(merges[-1]["onto"], merges[-1]["commit"], diff_lines)

@@ -8,7 +8,7 @@ from agentbrain.runner.runs import Runs
 from agentbrain.runner.usage_limits import usage_limits
 from agentbrain.tasks.messages import Message
 from agentbrain.tasks.parts import TaskParts
-from agentbrain.tasks.records import ANYONE, DEVELOPER
+from agentbrain.tasks.records import ANYONE, DEVELOPER, DONE, REVIEW
 from agentbrain.tasks.task_sessions import EDITOR, Session
 
 
@@ -45,6 +45,15 @@ class Steering:
         if not card.session and card.agent in ("", ANYONE, DEVELOPER):
             raise BrainError("No agent has this task yet, so there is nobody to write to. Start one on it.")
         return self._parts.messages.send(card.session.session_id if card.session else card.agent, text, card.task.id)
+
+    def hand_in(self, task: str) -> None:
+        """Put work that nobody is doing in review, as it is."""
+        card = self._card(task)
+        if card.session or (card.task.status == DONE and not card.task.worktree):
+            raise BrainError(
+                f"{card.task.id} is {'being worked on' if card.session else 'done'}, so it stays as it is."
+            )
+        self._parts.tasks.update(card.task.id, status=REVIEW)
 
     def _card(self, task: str) -> Card:
         return Board(self._parts).card(task)

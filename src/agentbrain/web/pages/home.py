@@ -18,12 +18,12 @@ _DIFF_LINES = 240
 def show(brain: Brain, fields: Fields) -> View:
     if not tasks.is_in_project(brain):
         return View("no_project.html")
-    results, lanes = ReviewDesk(brain._parts).waiting(_RESULTS, _DIFF_LINES), Board(brain._parts).lanes(_CARDS)
-    stalled = [card for card in lanes[WORKING].cards if card.stall]
+    board = Board(brain._parts)
+    results, lanes = ReviewDesk(brain._parts).waiting(_RESULTS, _DIFF_LINES), board.lanes(_CARDS)
     values = {
         "results": results,
         "more_results": max(0, lanes[CHECKS].total + lanes[REVIEW].total - len(results)),
-        "stuck": [*stalled, *lanes[STUCK].cards],
+        "stuck": [*board.stalled(lanes[WORKING]), *lanes[STUCK].cards, *board.unmerged()],
         "lanes": lanes,
         "ready": tasks.steering(brain).ready(),
     }

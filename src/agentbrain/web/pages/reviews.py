@@ -20,7 +20,7 @@ def approve(brain: Brain, fields: Fields) -> Done:
     if now.open and now.open.held:
         raise BrainError(now.open.held)
     if now.open:
-        return Done("Approved. What would be merged is checked first.")
+        return Done("Approved. It is merged in the background, unless its checks have begun to fail.")
     return Done(f"Approved, and merged into {now.task.merged.into}." if now.task.merged else "Approved.")
 
 

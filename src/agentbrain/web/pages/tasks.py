@@ -6,7 +6,6 @@ from agentbrain.brain import Brain
 from agentbrain.context.board import DONE, Board
 from agentbrain.context.review_desk import ReviewDesk
 from agentbrain.runner.steering import Steering
-from agentbrain.tasks.records import REVIEW
 from agentbrain.web.routes import Done, Fields, View, action, page
 
 _PAGE = 50
@@ -73,7 +72,7 @@ def stop(brain: Brain, fields: Fields) -> Done:
 
 
 def hand_in(brain: Brain, fields: Fields) -> Done:
-    brain.tasks.update(fields["task"], status=REVIEW)
+    steering(brain).hand_in(fields["task"])
     return Done("It is in review now.")
 
 
