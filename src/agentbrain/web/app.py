@@ -15,7 +15,8 @@ from agentbrain.web.live import events
 from agentbrain.web.pages import activity, graph, home, insights, memory, office, settings
 from agentbrain.web.routes import error_page
 
-_PAGES = (home, activity, memory, graph, office, insights, settings)
+# The graph comes before a memory's page, which would take "graph" for an id.
+_PAGES = (home, activity, graph, memory, office, insights, settings)
 
 
 def control_room(brains: Brains, token: str, port: int, is_closing: Callable[[], bool], *, is_demo: bool) -> Gate:
