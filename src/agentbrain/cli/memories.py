@@ -10,6 +10,7 @@ from agentbrain.cli.common import Id, Json, Limit, Repo, Yes, agrees, open_brain
 from agentbrain.memory.lines import drift_note
 from agentbrain.memory.memories import Stats
 from agentbrain.memory.recalled import recalled_line
+from agentbrain.memory.records import Decision
 from agentbrain.tasks.timeline import task_line
 
 
@@ -39,6 +40,27 @@ def stale(repo: Repo = "", as_json: Json = False) -> None:
         found = brain.decisions.stale(repo=repo)
         lines = [f"- {d.id} {quote(d.action, 70)} {d.outcome}{drift_note(d.drift, 20)}" for d in found]
         show(found, lines or ["No memory's code has changed."], as_json)
+
+
+def confirm(id: Id) -> None:
+    """Vouch for a memory, so that agents get it as your word."""
+    with open_brain() as brain:
+        memory = brain.memories.confirm(id)
+        print(f"{id} is confirmed{f' as {memory.outcome}' if isinstance(memory, Decision) else ''}.")
+
+
+def correct(
+    id: Id,
+    text: Annotated[str, typer.Argument(help="What it should say. Leave it out to change only the detail.")] = "",
+    detail: Annotated[
+        str | None,
+        typer.Option(help="A decision's reason, a lesson's context, a note's title or a digest's last reply."),
+    ] = None,
+) -> None:
+    """Put your words in place of a memory's."""
+    with open_brain() as brain:
+        brain.memories.correct(id, text, detail=detail)
+        print(f"{id} is corrected. Agents get the new words from now on.")
 
 
 def mute(id: Id, undo: Annotated[bool, typer.Option("--undo", help="Let it warn again.")] = False) -> None:

@@ -7,7 +7,8 @@ from agentbrain.base import clock
 from agentbrain.base.actor import Actor
 from agentbrain.base.intake import comparable
 from agentbrain.code.anchoring import Anchor
-from agentbrain.memory.event_types import JUDGED, REVIEWED
+from agentbrain.memory.amendments import is_amendment
+from agentbrain.memory.event_types import AFFIRMED, JUDGED, REVIEWED
 from agentbrain.memory.records import FAILURES, Decision, Feedback, Outcome
 from agentbrain.store.log import Event
 
@@ -31,7 +32,27 @@ def fold_decision(first: Event, events: Sequence[Event], *, muted: bool) -> Deci
         feedback=[_feedback(event) for event in events if event.type == REVIEWED],
         muted=muted,
     )
-    return _judged(decision, first.actor, [event for event in events if event.type == JUDGED])
+    return _judged(decision, first.actor, _verdicts(decision, first.actor, events))
+
+
+def _verdicts(decision: Decision, author: Actor, events: Sequence[Event]) -> list[Event]:
+    """A confirmation is the user's verdict for the reason that stood. A corrected reason replaces all before it."""
+    verdicts: list[Event] = []
+    for event in events:
+        if event.type == JUDGED:
+            verdicts.append(event)
+        elif is_amendment(event) and "outcome" in event.body:
+            if (reason := event.body.get("words", {}).get("reason")) is None:
+                before = _judged(decision, author, verdicts)
+                reason = before.outcome_reason if before.outcome == event.body["outcome"] else ""
+            else:
+                verdicts = [_with_reason(verdict, "") for verdict in verdicts]
+            verdicts.append(_with_reason(event, reason or ""))
+    return verdicts
+
+
+def _with_reason(verdict: Event, reason: str) -> Event:
+    return verdict._replace(body=verdict.body | {"reason": reason})
 
 
 def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Decision:
@@ -46,10 +67,9 @@ def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Dec
         else:
             standing = [failure for failure in standing if not _lifts(verdict, failure, author)]
         history.append(_outcome(verdict, counted=is_failure or not standing))
-        # Saying the same again, as when cues are added, is no new look at the code.
-        if history[-1].counted and verdict.body["outcome"] not in (
-            event.body["outcome"] for event in turning_points[-1:]
-        ):
+        # Saying the same again, as when cues are added, is no new look at the code. Confirming it is.
+        is_new = verdict.body["outcome"] not in (event.body["outcome"] for event in turning_points[-1:])
+        if history[-1].counted and (is_new or verdict.type == AFFIRMED):
             turning_points.append(verdict)
     # Neither the author's own later words nor a later silence may bury a reviewer's reason.
     ranked = sorted(standing, key=lambda failure: (bool(failure.body["reason"]), _independence(failure.actor, author)))
@@ -60,7 +80,7 @@ def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Dec
         outcome=ruling.body["outcome"],
         outcome_by=ruling.actor.name,
         outcome_reason=ruling.body["reason"],
-        outcome_timestamp=clock.iso(ruling.time),
+        outcome_timestamp=ruling.body.get("since") or clock.iso(ruling.time),
         outcome_origin=ruling.actor.origin,
         applies_when=list(cues)[-_MAX_CUES:],
         outcomes=history,

@@ -10,5 +10,8 @@ CAPTURED = "error.captured"
 DIGESTED = "session.snapshot"
 TESTED = "memory.tested"
 MUTED = "memory.muted"
+AFFIRMED = "memory.confirmed"
+CORRECTED = "memory.corrected"
 
 OPENINGS = (DECIDED, LEARNED, STORED, NOTED, CAPTURED, DIGESTED)
+AMENDMENTS = (AFFIRMED, CORRECTED)

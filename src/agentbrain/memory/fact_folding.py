@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from agentbrain.base import clock
 from agentbrain.base.ids import digest
 from agentbrain.base.settings import Settings
+from agentbrain.memory.amendments import amended, amendments
 from agentbrain.memory.event_types import STORED, TESTED
 from agentbrain.memory.records import ACTIVE, SCHEDULED, Fact
 from agentbrain.memory.trust import Trust, trust
@@ -23,12 +24,14 @@ def fold_facts(events: Sequence[Event], settings: Settings, now: int, *, muted: 
             verdicts[event.body["wording"]].append(event)
     facts: list[Fact] = []
     successors: dict[str, str] = {}
+    on_topic = amendments(events)
     for event in reversed([event for event in events if event.type == STORED]):
-        body, is_users_word = event.body, event.actor.origin == "user"
+        own = [each for each in on_topic if each.body["version"] == version_id(event)]
+        body, users_word = amended(event, own).body, own[-1] if own else event if event.actor.origin == "user" else None
         successor = successors.get(wording_hash(body["fact"])) or successors.get(_ALL)
-        judged = trust(verdicts[wording_hash(body["fact"])], settings, is_users_word=is_users_word)
+        judged = trust(verdicts[wording_hash(body["fact"])], settings, users_word=users_word)
         fact = Fact(
-            id=f"{event.stream}_{event.id[-6:]}",
+            id=version_id(event),
             topic=body["topic"],
             fact=body["fact"],
             scope="project" if event.project else "global",
@@ -47,13 +50,17 @@ def fold_facts(events: Sequence[Event], settings: Settings, now: int, *, muted: 
             evidence_against=judged.fails,
             project=event.project,
             agent=event.actor.name,
-            origin=event.actor.origin,
+            origin=(users_word or event).actor.origin,
             muted=muted,
         )
         facts.append(fact)
         if (fact.valid_from or 0) <= now:
             successors[_displaced_by(fact)] = fact.id
     return facts[::-1]
+
+
+def version_id(stored: Event) -> str:
+    return f"{stored.stream}_{stored.id[-6:]}"
 
 
 def windows(facts: Sequence[Fact]) -> list[tuple[int, int]]:

@@ -8,23 +8,18 @@ from typing import Any
 
 from agentbrain.base import clock
 from agentbrain.base.errors import BrainError, NotFoundError, UsageError
-from agentbrain.base.intake import at_least_one, clean, label, one_of, required
-from agentbrain.base.redaction import REDACTED
+from agentbrain.base.intake import at_least_one, clean, one_of, required
 from agentbrain.base.wording import word
-from agentbrain.memory.conditions import checked_conditions
 from agentbrain.memory.event_types import STORED
+from agentbrain.memory.fact_body import fact_body, refuse_secret
 from agentbrain.memory.memories import Memories
 from agentbrain.memory.reader import Reader
-from agentbrain.memory.records import ACTIVE, ANTI_PATTERN, POLARITIES, SCHEDULED, Fact
+from agentbrain.memory.records import ACTIVE, SCHEDULED, Fact
 from agentbrain.memory.streams import refuse_echo, stream_for, stream_of
 from agentbrain.search.terms import wording
 from agentbrain.store.directory import GLOBAL
 from agentbrain.store.workspace import Workspace
 
-MAX_WORDS = 50
-USUAL_CONFIDENCE = 0.9
-
-_PROHIBITION = re.compile(r"(?i)(?:^|[.;:,!] +)(?:never|avoid|do not|don['’]?t)\b|\b(?:must|should) ?(?:not|never)\b")
 _TERMS = ("confidence", "polarity", "apply_when", "valid_from", "invalid_at")
 
 
@@ -58,11 +53,11 @@ class Facts:
         """Make this the topic's fact. The one before it stays in the history."""
         workspace = self._workspace
         refuse_echo(workspace.log, required(fact, "fact"))
-        body = _body(required(topic, "topic"), fact, confidence, polarity, apply_when, valid_from, invalid_at)
+        body = fact_body(required(topic, "topic"), fact, confidence, polarity, apply_when, valid_from, invalid_at)
         project = workspace.projects.for_writing(repo, scope)
-        cleaned = clean(body, "", workspace.projects.redact_patterns(project))
-        if str(cleaned).count(REDACTED) > str(body).count(REDACTED):
-            raise UsageError("This looks like it holds a secret, so nothing was stored. Say where the secret is kept.")
+        patterns = workspace.projects.redact_patterns(project)
+        refuse_secret(body, patterns)
+        cleaned = clean(body, "", patterns)
         with workspace.database.transaction():
             stream, project = stream_for(workspace, "fact", project, _topic_key(cleaned["topic"]))
             before = self._reader.history(stream)
@@ -142,46 +137,6 @@ class Facts:
 
 def _is_users_word(fact: Fact) -> bool:
     return fact.origin == "user" and fact.is_rule
-
-
-def _body(
-    topic: str,
-    fact: str,
-    confidence: float,
-    polarity: str,
-    apply_when: Sequence[str],
-    valid_from: int | None,
-    invalid_at: int | None,
-) -> dict[str, Any]:
-    if (words := len(fact.split())) > MAX_WORDS:
-        raise UsageError(f"fact has {words} words. Cut it to {MAX_WORDS} words, or split it into topics.")
-    if not 0 <= confidence <= 1:
-        raise UsageError(f"confidence must be from 0 to 1, not {confidence}.")
-    valid_from, invalid_at = _moment(valid_from, "valid_from"), _moment(invalid_at, "invalid_at")
-    if valid_from and invalid_at and invalid_at <= valid_from:
-        raise UsageError("invalid_at must be after valid_from.")
-    return {
-        "topic": topic,
-        "fact": fact,
-        "confidence": confidence or USUAL_CONFIDENCE,
-        "polarity": _polarity(polarity, fact),
-        "apply_when": checked_conditions(apply_when),
-        "valid_from": valid_from,
-        "invalid_at": invalid_at,
-    }
-
-
-def _polarity(given: str, fact: str) -> str:
-    if given.strip():
-        return one_of(re.sub("^anti[_ ]?pattern$", ANTI_PATTERN, label(given)), POLARITIES, "polarity")
-    return "negative" if _PROHIBITION.search(fact.strip()) else "positive"
-
-
-def _moment(given: int | None, field: str) -> int | None:
-    """Seconds, taken as milliseconds, would quietly mean January 1970."""
-    if given and (not 0 < given <= clock.FOREVER or 10**9 <= given < 10**10):
-        raise UsageError(f"{field} must be milliseconds since 1970. It is now {clock.now()}, and you gave {given}.")
-    return given or None
 
 
 def _topic_key(topic: str) -> str:

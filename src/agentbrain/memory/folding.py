@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agentbrain.base import clock
 from agentbrain.base.settings import Settings
+from agentbrain.memory.amendments import amended, amendments
 from agentbrain.memory.decision_folding import fold_decision
 from agentbrain.memory.digest_folding import fold_digest
 from agentbrain.memory.event_types import DECIDED, DIGESTED, LEARNED, MUTED, NOTED, OPENINGS, STORED
@@ -22,6 +23,8 @@ def fold(events: Sequence[Event], settings: Settings, now: int) -> Memory | None
     first = first_event(events)
     if first is None:
         return None
+    vouched = amendments(events)
+    first = amended(first, vouched)
     if first.type == DECIDED:
         return fold_decision(first, events, muted=_is_muted(events))
     if first.type == LEARNED:
@@ -31,11 +34,11 @@ def fold(events: Sequence[Event], settings: Settings, now: int) -> Memory | None
         return next((fact for fact in facts if fact.status == ACTIVE), facts[-1])
     if first.type == DIGESTED:
         return fold_digest(first, muted=_is_muted(events))
-    actor, when = first.actor, clock.iso(first.time)
+    actor, origin, when = first.actor, (vouched or [first])[0].actor.origin, clock.iso(first.time)
     if first.type == NOTED:
         tags = dict.fromkeys(tag for event in events for tag in event.body.get("tags", []))
         text, title = first.body["content"], first.body.get("title", "")
-        return Note(first.stream, first.project, actor.name, actor.origin, when, text, title, list(tags))
+        return Note(first.stream, first.project, actor.name, origin, when, text, title, list(tags))
     return CapturedError(
         id=error_number(first.stream),
         ts=when,
@@ -43,7 +46,7 @@ def fold(events: Sequence[Event], settings: Settings, now: int) -> Memory | None
         error=first.body["error"],
         **{name: first.body.get(name) or None for name in ("file", "context", "domain")},
         session_id=actor.session or None,
-        origin=actor.origin,
+        origin=origin,
         memory_id=first.stream,
     )
 

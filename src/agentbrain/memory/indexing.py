@@ -7,11 +7,13 @@ from agentbrain.base import clock
 from agentbrain.base.intake import comparable
 from agentbrain.base.settings import Settings
 from agentbrain.guard.forbidden import forbidding_parts
-from agentbrain.memory.event_types import STORED, TESTED
+from agentbrain.memory.event_types import STORED
 from agentbrain.memory.fact_folding import windows, wording_hash
 from agentbrain.memory.folding import first_event, fold, versions
+from agentbrain.memory.lesson_folding import lesson_verdicts
 from agentbrain.memory.lines import fact_story
 from agentbrain.memory.records import ANTI_PATTERN, PENDING, PITFALLS, Decision, Digest, Fact, Lesson, Memory, Note
+from agentbrain.memory.trust import CONFIRMED
 from agentbrain.search.document import Document
 from agentbrain.store.log import Event
 
@@ -79,8 +81,9 @@ def _decision(decision: Decision, first: Event) -> IndexEntry:
 
 
 def _lesson(lesson: Lesson, first: Event, events: Sequence[Event]) -> IndexEntry:
-    results = [event.body["result"] for event in events if event.type == TESTED]
-    kind, passes, fails = first.body["type"], results.count("pass"), results.count("fail")
+    results = [event.body["result"] for event in lesson_verdicts(events)]
+    kind = lesson.type if lesson.standing == CONFIRMED else first.body["type"]
+    passes, fails = results.count("pass"), results.count("fail")
     columns = {
         "kind": "lesson",
         "area": comparable(lesson.domain or ""),

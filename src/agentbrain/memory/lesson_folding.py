@@ -5,34 +5,37 @@ from collections.abc import Sequence
 from agentbrain.base import clock
 from agentbrain.base.evidence import PROVEN
 from agentbrain.base.settings import Settings
+from agentbrain.memory.amendments import amended, amendments, is_before
 from agentbrain.memory.event_types import LEARNED, TESTED
 from agentbrain.memory.records import Lesson
-from agentbrain.memory.trust import TESTING, UNPROVEN, trust
+from agentbrain.memory.trust import CONFIRMED, TESTING, UNPROVEN, trust
 from agentbrain.store.log import Event
 
 
 def fold_lesson(events: Sequence[Event], settings: Settings, *, muted: bool) -> Lesson:
     tellings = [event for event in events if event.type == LEARNED]
     by_user = [telling for telling in tellings if telling.actor.origin == "user"]
-    first, source = tellings[0], (by_user or tellings)[0]
+    first, vouched = tellings[0], amendments(events)
+    # An agent's words must not appear under the user's name, unless the user has seen them.
+    seen = [telling for telling in tellings[1:] if not vouched or is_before(telling, vouched[0])]
+    sources = [amended(telling, vouched) for telling in by_user or [first, *seen]]
     kind, hits = first.body["type"], sum(telling.body.get("hits", 1) for telling in tellings)
     is_hypothesis = kind == "pattern" and hits >= settings.promote_at
-    verdicts = [event for event in events if event.type == TESTED] if is_hypothesis else []
+    verdicts = lesson_verdicts(events) if is_hypothesis else []
     standing, is_rule, passes, fails = trust(
         verdicts,
         settings,
-        is_users_word=kind == "preference" and bool(by_user),
+        users_word=next(reversed(vouched or (by_user if kind == "preference" else [])), None),
         undecided=TESTING if is_hypothesis else UNPROVEN,
     )
     visibilities = [telling.body.get("visibility", "agent") for telling in tellings]
     return Lesson(
         id=first.stream,
         ts=clock.iso(first.time),
-        type="preference" if standing == PROVEN else kind,
-        insight=source.body["insight"],
-        # An agent's words must not appear under the user's name.
-        evidence=_latest(by_user or tellings, "evidence"),
-        domain=_latest(by_user or tellings, "domain"),
+        type="preference" if kind == "pattern" and standing in (PROVEN, CONFIRMED) else kind,
+        insight=sources[0].body["insight"],
+        evidence=_latest(sources, "evidence"),
+        domain=_latest(sources, "domain"),
         hit_count=hits,
         last_hit=clock.iso(max(telling.body.get("last_hit", telling.time) for telling in tellings)),
         hypothesis_id=hypothesis_id(first.stream) if is_hypothesis else None,
@@ -44,10 +47,16 @@ def fold_lesson(events: Sequence[Event], settings: Settings, *, muted: bool) -> 
         evidence_for=passes,
         evidence_against=fails,
         project=first.project,
-        agent=source.actor.name,
-        origin=source.actor.origin,
+        agent=sources[0].actor.name,
+        origin=(vouched or sources)[0].actor.origin,
         muted=muted,
     )
+
+
+def lesson_verdicts(events: Sequence[Event]) -> list[Event]:
+    """Those on its present words."""
+    rewordings = [each for each in amendments(events) if "insight" in each.body.get("words", {})]
+    return [event for event in events if event.type == TESTED and all(is_before(each, event) for each in rewordings)]
 
 
 def hypothesis_id(lesson_id: str) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from agentbrain.base.errors import BrainError
 from agentbrain.base.evidence import PROVEN, REJECTED, conclusion
 from agentbrain.base.intake import at_least_one, clean, one_of, required
-from agentbrain.memory.event_types import LEARNED
+from agentbrain.memory.event_types import CORRECTED, LEARNED
+from agentbrain.memory.fact_folding import wording_hash
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import LESSON_TYPES, Lesson
 from agentbrain.memory.streams import refuse_echo, stream_for
@@ -60,7 +61,9 @@ class Lessons:
         stored = clean(insight, "insight", workspace.projects.redact_patterns(project))
         with workspace.database.transaction():
             stream, project = stream_for(workspace, "learn", project, type, wording(stored))
-            if type == "preference" and not workspace.is_user and (proven := self._proven_pattern(project, stored)):
+            if corrected := self._corrected_to(stored, type, project):
+                stream, project = corrected.id, corrected.project
+            elif type == "preference" and not workspace.is_user and (proven := self._proven_pattern(project, stored)):
                 stream, project, type = proven.id, proven.project, "pattern"
             if self._reader.is_hidden(stream):
                 raise BrainError("The user keeps a lesson with these words to themselves, so nothing was added.")
@@ -87,7 +90,15 @@ class Lessons:
     def _proven_pattern(self, project: str, insight: str) -> Lesson | None:
         """It is shown as a preference, so that is what an agent will call it."""
         found = self._reader.by_ids([stream_for(self._workspace, "learn", project, "pattern", wording(insight))[0]])
-        return next((lesson for lesson in found if isinstance(lesson, Lesson) and lesson.standing == PROVEN), None)
+        return next((lesson for lesson in found if isinstance(lesson, Lesson) and lesson.type == "preference"), None)
+
+    def _corrected_to(self, insight: str, type: str, project: str) -> Lesson | None:
+        """Its stream is named after the words that it began with."""
+        where = "id IN (SELECT stream FROM events WHERE type = :corrected) AND +title_hash = :hash"
+        values = {"corrected": CORRECTED, "hash": wording_hash(insight)}
+        found = self._reader.select(Lesson, where, self._workspace.directory.family(project), "+key", 10, **values)
+        types = (type, "preference") if type == "pattern" else (type,)
+        return next((lesson for lesson in found if lesson.type in types), None)
 
     def _tested(self, standings: list[str], scope: list[str]) -> list[str]:
         settings = self._workspace.settings

@@ -1,11 +1,14 @@
-"""What applies to a memory of any kind: recall, mute, forget and counts."""
+"""What applies to a memory of any kind: recall, confirm, correct, mute, forget and counts."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import at_least_one, clean, required
 from agentbrain.guard.gate import SKIPPED
+from agentbrain.memory.amending import Amending
+from agentbrain.memory.amendments import amendments
 from agentbrain.memory.event_types import MUTED
 from agentbrain.memory.folding import first_event
 from agentbrain.memory.reader import Reader
@@ -45,16 +48,27 @@ class Memories:
         self._workspace = workspace
         self._reader = reader
         self._index = index
+        self._amending = Amending(workspace, reader)
 
     def recall(self, query: str, *, limit: int = 20, repo: str = "") -> list[Recalled]:
         """The memories closest to a query, by meaning and by keyword. Reading changes nothing."""
-        wanted = at_least_one(limit, "limit") + _SPARE
-        hits = dict(self._index.search(required(query, "query"), self._workspace.projects.scope(repo))[:wanted])
-        found = self._reader.by_keys(list(hits))
-        scores = {key: rank(memory, hits[key]) for key, memory in found.items()}
-        best = sorted(scores, key=lambda key: -scores[key])[:limit]
-        shown = self._reader.shown([found[key] for key in best])
-        return [recalled(memory, scores[key]) for key, memory in zip(best, shown, strict=True)]
+        closest = self._closest(
+            required(query, "query"), self._workspace.projects.scope(repo), at_least_one(limit, "limit")
+        )
+        shown = self._reader.shown([memory for memory, _ in closest])
+        return [recalled(memory, score) for memory, (_, score) in zip(shown, closest, strict=True)]
+
+    def confirm(self, id: str) -> Memory:
+        """Vouch for a memory as the user. A pending decision is accepted, and any other keeps its outcome."""
+        return self._amending.confirm(id)
+
+    def correct(self, id: str, text: str = "", *, detail: str | None = None) -> Memory:
+        """Put the user's words in place of a memory's text, its detail or both. It keeps its id.
+
+        The detail is a decision's reason (its reasoning while it is pending), a lesson's context, a note's title,
+        a digest's last reply or an error's context.
+        """
+        return self._amending.correct(id, text, detail)
 
     def mute(self, id: str, *, muted: bool = True) -> Failure | Digest:
         """Stop a memory from coming up unasked, or let it again. It can still be looked up."""
@@ -109,6 +123,13 @@ class Memories:
             awaiting_vectors=self._workspace.jobs.remaining(),
         )
 
+    def _closest(
+        self, query: str, scope: Sequence[str], limit: int, among: Sequence[int] | None = None
+    ) -> list[tuple[Memory, float]]:
+        hits = dict(self._index.search(query, scope, among=among)[: limit + _SPARE])
+        scored = [(memory, rank(memory, hits[key])) for key, memory in self._reader.by_keys(list(hits)).items()]
+        return sorted(scored, key=lambda each: -each[1])[:limit]
+
     def _check_right_to_silence(self, id: str, memory: Memory) -> None:
         if isinstance(memory, Decision):
             is_users = memory.warns and memory.outcome_origin == "user"
@@ -116,6 +137,7 @@ class Memories:
             is_users = any(fact.origin == "user" for fact in self._reader.history(id))
         else:
             is_users = isinstance(memory, Lesson) and memory.origin == "user"
+        is_users = is_users or bool(amendments(self._workspace.log.read(stream_of(id))))
         if is_users and not self._workspace.is_user:
             raise BrainError(f"{id} is the user's own word. They can run this in their own terminal.")
 

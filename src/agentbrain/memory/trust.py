@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agentbrain.base.evidence import PROVEN, conclusion
 from agentbrain.base.settings import Settings
+from agentbrain.memory.amendments import is_before
 from agentbrain.store.log import Event
 
 UNPROVEN = "unproven"
@@ -19,11 +20,14 @@ class Trust(NamedTuple):
     fails: int
 
 
-def trust(verdicts: Sequence[Event], settings: Settings, *, is_users_word: bool, undecided: str = UNPROVEN) -> Trust:
+def trust(
+    verdicts: Sequence[Event], settings: Settings, *, users_word: Event | None, undecided: str = UNPROVEN
+) -> Trust:
+    """`users_word` is when the user last stated or confirmed it. Only their own later verdict takes that back."""
     passes = [verdict for verdict in verdicts if verdict.body["result"] == "pass"]
     counts = len(passes), len(verdicts) - len(passes)
     by_user = [verdict for verdict in verdicts if verdict.actor.origin == "user"]
-    if is_users_word and not any(verdict.body["result"] == "fail" for verdict in by_user[-1:]):
+    if users_word and not any(last.body["result"] == "fail" and is_before(users_word, last) for last in by_user[-1:]):
         return Trust(CONFIRMED, True, *counts)
     standing = conclusion(*counts, settings) or undecided
     return Trust(standing, standing == PROVEN and _is_independent(passes), *counts)
