@@ -52,7 +52,14 @@ _GROUPS: dict[str, list[Any]] = {
     ],
     "Sessions": [audit.ctx_audit],
     "Read code": [code.code_impact, code.san_index, code.validate_san, code.savings],
-    "Correct": [memories.stale, memories.mute, memories.forget, facts.delete_memory],
+    "Correct": [
+        memories.stale,
+        memories.confirm,
+        memories.correct,
+        memories.mute,
+        memories.forget,
+        facts.delete_memory,
+    ],
     "Run": [upkeep.mcp, upkeep.work, upkeep.rebuild],
 }
 _ON_THE_SHARED_STORE = ("connect", "disconnect", "rules", "doctor", "diagnose", "validate", "model", "team")
