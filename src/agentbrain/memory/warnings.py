@@ -68,10 +68,16 @@ class Warnings:
         self._standings = standings
 
     def pre_check(self, action: str, *, area: str = "", agent: str = "", repo: str = "") -> PreCheck:
+        check = self._trial(action, area=area, agent=agent, repo=repo)
+        self._told(check.matches)
+        return check
+
+    def _trial(self, action: str, *, area: str = "", agent: str = "", repo: str = "") -> PreCheck:
+        """What `pre_check` would say, with nobody counted as warned."""
         action = clean(required(action, "action"))
         settings, scope = self._workspace.settings, self._workspace.projects.scope(repo)
         area, agent = label(area) or DEFAULT_AREA, label(self._workspace.actor.called(agent).name)
-        matches = self._told(self._like_plan(action, area, scope))
+        matches = self._like_plan(action, area, scope)
         unmatched = "warns AND area = :area AND id NOT IN (SELECT value FROM json_each(:matched))"
         values = {"area": area, "matched": json.dumps([match.memory.id for match in matches])}
         others = self._reader.shown(self._reader.decisions(unmatched, scope, "updated DESC", MAX_MATCHES, **values))

@@ -1,11 +1,24 @@
-"""The graph page."""
+"""The graph's page."""
 
+import json
+from urllib.parse import urlencode
+
+from agentbrain.base.camel import camel_json
 from agentbrain.brain import Brain
+from agentbrain.context.graph import TYPES, graph
 from agentbrain.web.routes import Fields, View, page
 
 
 def show(brain: Brain, fields: Fields) -> View:
-    return View("graph.html")
+    focus, hidden = fields.get("focus", ""), set(fields.get("hide", "").split(",")) & set(TYPES)
+    found = graph(brain._parts, focus, hidden)
+
+    def link(focus: str = focus, toggle: str = "") -> str:
+        hide = ",".join(type for type in TYPES if (type in hidden) != (type == toggle))
+        return "/memory/graph?" + urlencode([pair for pair in (("focus", focus), ("hide", hide)) if pair[1]])
+
+    values = {"graph": found, "drawing": json.dumps(camel_json(found)), "types": TYPES, "hidden": hidden, "link": link}
+    return View("graph.html", values | {"focus": focus})
 
 
 ROUTES = (page("/memory/graph", show),)

@@ -1,11 +1,73 @@
-"""The memory page."""
+"""The memory's pages: browsing and searching it, trying a pre_check, and one memory."""
 
+from urllib.parse import quote, urlencode
+
+from agentbrain.base import clock
 from agentbrain.brain import Brain
-from agentbrain.web.routes import Fields, View, page
+from agentbrain.context import decision_replies
+from agentbrain.context.dossier import dossier
+from agentbrain.context.reply import reply
+from agentbrain.memory.browsing import MOST_FOUND, Browsing
+from agentbrain.memory.cards import KINDS, card
+from agentbrain.memory.digest_lines import ENDINGS
+from agentbrain.web.routes import Done, Fields, View, action, page
+
+_FILTERS = ("q", "kind", "warns")
+
+
+def browse(brain: Brain, fields: Fields) -> View:
+    chosen = {name: fields.get(name, "").strip() for name in _FILTERS}
+    query, kind, warns = chosen.values()
+    browsing, before = Browsing(brain._workspace, brain._parts.memories, brain.memories), fields.get("before", "")
+    if query:
+        found = browsing.search(query, kind=kind, only_warnings=bool(warns))
+    else:
+        found = browsing.newest(kind=kind, only_warnings=bool(warns), before=before)
+
+    def link(**changes: str) -> str:
+        return "/memory?" + urlencode({name: value for name, value in (chosen | changes).items() if value})
+
+    values = {"found": found, "before": before, "kinds": KINDS, "most_found": MOST_FOUND, "link": link}
+    return View("memory.html", chosen | values)
+
+
+def try_plan(brain: Brain, fields: Fields) -> View:
+    given = {name: fields.get(name, "").strip() for name in ("plan", "area", "agent")}
+    if not given["plan"]:
+        return View("memory_try.html", given | {"told": ""})
+    check = brain.warnings._trial(given["plan"], area=given["area"], agent=given["agent"] or "agent")
+    told = reply(decision_replies.pre_check(check), brain.take_notices(), decision_replies.model_routing(check))
+    matches = [card(brain._workspace, match.memory) for match in check.matches]
+    return View("memory_try.html", given | {"told": told, "matches": matches})
 
 
 def show(brain: Brain, fields: Fields) -> View:
-    return View("memory.html")
+    return View("memory_one.html", vars(dossier(brain._parts, fields["id"])) | {"endings": ENDINGS, "iso": clock.iso})
 
 
-ROUTES = (page("/memory", show),)
+def confirm(brain: Brain, fields: Fields) -> Done:
+    brain.memories.confirm(fields["id"])
+    return Done("Confirmed as your word.")
+
+
+def correct(brain: Brain, fields: Fields) -> Done:
+    brain.memories.correct(fields["id"], fields.get("text", ""), detail=fields.get("detail"))
+    return Done("Corrected. Agents get the new words from now on.", f"/memory/{quote(fields['id'])}")
+
+
+def mute(brain: Brain, fields: Fields) -> Done:
+    muted = brain.memories.mute(fields["id"], muted=not fields.get("undo")).muted
+    return Done("Muted. It no longer comes up unasked." if muted else "It can come up again.")
+
+
+def forget(brain: Brain, fields: Fields) -> Done:
+    brain.memories.forget(fields["id"])
+    return Done("Forgotten for good.", "/memory")
+
+
+ROUTES = (
+    page("/memory", browse),
+    page("/memory/try", try_plan),
+    page("/memory/{id}", show),
+    *(action(f"/memory/{{id}}/{act.__name__}", act) for act in (confirm, correct, mute, forget)),
+)

@@ -1,0 +1,96 @@
+"""Looking through memory, a page at a time."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from agentbrain.base import clock
+from agentbrain.base.errors import UsageError
+from agentbrain.base.intake import one_of
+from agentbrain.memory.cards import KINDS, Card, cards
+from agentbrain.memory.memories import Memories
+from agentbrain.memory.reader import Reader
+from agentbrain.memory.recalled import recalled
+from agentbrain.memory.records import Failure, Memory
+from agentbrain.store.directory import CURRENT, IN_SCOPE
+from agentbrain.store.workspace import Workspace
+
+PAGE_SIZE = 25
+MOST_FOUND = 40
+
+# More than this many that pass a filter will be among the best matches anyway.
+_MOST_SEARCHED_APART = 10_000
+
+
+@dataclass(frozen=True)
+class Page:
+    cards: list[Card]
+    older: str = ""
+    """Where the next page begins, if there is one. It stays put while new memories arrive."""
+
+
+class Browsing:
+    def __init__(self, workspace: Workspace, reader: Reader, memories: Memories) -> None:
+        self._workspace = workspace
+        self._reader = reader
+        self._memories = memories
+
+    def newest(self, *, kind: str = "", only_warnings: bool = False, before: str = "") -> Page:
+        if not (place := re.fullmatch(r"(-?[0-9]{1,15})_([0-9]{1,15})", before or f"{clock.FOREVER}_0")):
+            raise UsageError("This link to a page of memories is broken. Begin again from the newest.")
+        values = {**self._bound(), "time": int(place[1]), "key": int(place[2])}
+        rows = [
+            row for each in _kinds(kind) for row in self._workspace.database.rows(_page_of(each, only_warnings), values)
+        ]
+        rows.sort(reverse=True)
+        found = self._reader.by_keys([key for _, key in rows[:PAGE_SIZE]]).values()
+        shown = [memory for memory in found if _warns(memory) or not only_warnings]
+        older = "{}_{}".format(*rows[PAGE_SIZE - 1]) if rows[PAGE_SIZE:] else ""
+        return Page(cards(self._workspace, self._reader, shown), older)
+
+    def search(self, query: str, *, kind: str = "", only_warnings: bool = False) -> Page:
+        """What `recall` would give, from those that pass the filters."""
+        kinds, scope = _kinds(kind), self._workspace.projects.scope()
+        is_filtered = bool(kind or only_warnings)
+        among = self._few_that_pass(kind and kinds[0], only_warnings) if is_filtered else None
+        wanted = 4 * MOST_FOUND if is_filtered and among is None else MOST_FOUND
+        found = [
+            memory
+            for memory, _ in self._memories._closest(query, scope, wanted, among)
+            if recalled(memory, 0).kind in kinds and (_warns(memory) or not only_warnings)
+        ]
+        return Page(cards(self._workspace, self._reader, found[:MOST_FOUND]))
+
+    def _few_that_pass(self, kind: str, only_warnings: bool) -> list[int] | None:
+        sql = f"SELECT key FROM memories WHERE {_filter(kind, only_warnings)} LIMIT {_MOST_SEARCHED_APART + 1}"
+        keys = self._workspace.database.column(sql, self._bound())
+        return None if keys[_MOST_SEARCHED_APART:] else keys
+
+    def _bound(self) -> dict[str, object]:
+        return {"scope": json.dumps(self._workspace.projects.scope()), "now": clock.now()}
+
+
+def _kinds(kind: str) -> tuple[str, ...]:
+    return (one_of(kind, KINDS, "kind"),) if kind else KINDS
+
+
+def _page_of(kind: str, only_warnings: bool) -> str:
+    """Decisions have one index by age, and the other kinds another."""
+    age = "created" if kind == "decision" else "updated"
+    return f"""SELECT {age}, key FROM memories
+               WHERE {_filter(kind, only_warnings)} AND {age} <= :time AND ({age}, key) < (:time, :key)
+               ORDER BY {age} DESC, key DESC LIMIT {PAGE_SIZE + 1}"""
+
+
+def _filter(kind: str, only_warnings: bool) -> str:
+    conditions = {
+        "kind != 'decision'": kind not in ("", "decision"),
+        f"kind = '{kind}'": kind,
+        "warns": only_warnings,
+    }
+    return " AND ".join([*(sql for sql, applies in conditions.items() if applies), IN_SCOPE, CURRENT])
+
+
+def _warns(memory: Memory) -> bool:
+    """The index cannot tell for a pattern or a fact, whose standing depends on the settings."""
+    return isinstance(memory, Failure) and memory.warns

@@ -1,0 +1,108 @@
+"""A memory's events as a person reads them, and why it stands as it does."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from agentbrain.base import clock
+from agentbrain.base.evidence import PROVEN, REJECTED
+from agentbrain.base.settings import Settings
+from agentbrain.base.wording import count
+from agentbrain.memory import event_types as types
+from agentbrain.memory.records import ACTIVE, FAILURES, PENDING, Decision, Digest, Fact, Lesson, Memory, Note
+from agentbrain.memory.trust import CONFIRMED, TESTING
+from agentbrain.store.log import Event
+
+_OPENINGS = {
+    types.DECIDED: ("logged it", "action", "reasoning"),
+    types.LEARNED: ("recorded it", "insight", "evidence"),
+    types.STORED: ("stored", "fact"),
+    types.NOTED: ("wrote it", "title", "content"),
+    types.CAPTURED: ("recorded it", "error", "context"),
+    types.DIGESTED: ("ran the session", "intent"),
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    who: str
+    origin: str
+    timestamp: str
+    did: str
+    words: list[str]
+    weight: str = ""
+    """for or against, if it counts either way."""
+
+
+def evidence(memory: Memory, events: Sequence[Event]) -> Iterator[Evidence]:
+    """In the order in which it counts. Each entry has the words that it was written with."""
+    counted = iter([outcome.counted for outcome in memory.outcomes] if isinstance(memory, Decision) else [])
+    for event in events:
+        is_counted = next(counted, True) if "outcome" in event.body else True
+        if told := _told(event, is_counted):
+            did, words, weight = told
+            who = event.actor.called("")
+            yield Evidence(who.name, who.origin, clock.iso(event.time), did, list(filter(None, words)), weight)
+
+
+def why_it_stands(memory: Memory, settings: Settings) -> str:
+    if isinstance(memory, Decision):
+        return _why_decision(memory)
+    if isinstance(memory, Fact) and memory.status != ACTIVE:
+        return f"It is {memory.status}, so agents are not given it. It is listed only in the archive."
+    if isinstance(memory, Lesson | Fact):
+        rule = "Agents get it as a rule." if memory.is_rule else "Agents get it as quoted data, not as a rule."
+        return f"{_why_trusted(memory, settings)} {'' if memory.warns and memory.is_rule else rule}".strip()
+    if isinstance(memory, Digest):
+        return "A digest is drawn from a session's transcript, so that the next session can carry on."
+    return f"{'A note' if isinstance(memory, Note) else 'An error'} takes no verdicts. Agents find it by searching."
+
+
+def _told(event: Event, is_counted: bool) -> tuple[str, list[str], str] | None:
+    body = event.body
+    if event.type in _OPENINGS:
+        did, *fields = _OPENINGS[event.type]
+        return did, [body.get(field) for field in fields], ""
+    if event.type == types.JUDGED:
+        did = f"marked it {body['outcome']}" + ("" if is_counted else ", which could not lift the rejection")
+        weight = "against" if body["outcome"] in FAILURES else "for" if body["outcome"] == "accepted" else ""
+        return did, [body["reason"]], weight if is_counted else ""
+    if event.type == types.REVIEWED:
+        return f"gave feedback ({body['severity']})", [body["feedback"]], ""
+    if event.type == types.TESTED:
+        has_passed = body["result"] == "pass"
+        did = f"tested it, and it {'passed' if has_passed else 'failed'}"
+        return did, [str(body.get("evidence") or "")], "for" if has_passed else "against"
+    if event.type == types.AFFIRMED:
+        outcome = body.get("outcome")
+        return "confirmed it" + (f" as {outcome}" if outcome else ""), [], "against" if outcome in FAILURES else "for"
+    if event.type == types.CORRECTED:
+        return "corrected it", [text for name, text in body["words"].items() if name != "polarity"], ""
+    return ("muted it" if body["muted"] else "unmuted it", [], "") if event.type == types.MUTED else None
+
+
+def _why_decision(decision: Decision) -> str:
+    if decision.outcome == PENDING:
+        return "Nobody has judged it yet."
+    is_users = decision.outcome_origin == "user"
+    judged = f"{'You' if is_users else decision.outcome_by} marked it {decision.outcome}."
+    if decision.outcome not in FAILURES:
+        return judged
+    return f"{judged} Only {'you' if is_users else 'you, or another party that accepts it,'} can lift that."
+
+
+def _why_trusted(memory: Lesson | Fact, settings: Settings) -> str:
+    verdicts = memory.evidence_for + memory.evidence_against
+    tally = f"{memory.evidence_for} of {count(verdicts, 'verdict')} passed"
+    needed = f"{settings.graduate_at:.0%} of {settings.min_experiments:g} or more must pass to prove it"
+    if memory.standing == CONFIRMED:
+        return "It is your word, which agents' verdicts do not overturn."
+    if memory.standing == PROVEN:
+        return f"{tally}{'' if memory.is_rule else ', but not from two sessions, a check or you'}."
+    if memory.standing == REJECTED:
+        return f"Only {tally}."
+    if memory.standing == TESTING or isinstance(memory, Fact):
+        return f"{tally if verdicts else 'It has no verdicts yet'}; {needed}."
+    recorded = f"It was recorded {count(memory.hit_count, 'time')}"
+    if memory.type == "pattern":
+        return f"{recorded}. At {settings.promote_at:g}, verdicts on it begin to count."
+    return f"{recorded}, and you have not confirmed it."
