@@ -100,6 +100,11 @@ class Log:
                   ORDER BY time DESC, seq DESC LIMIT :limit"""
         return [_event(*row) for row in self._database.rows(sql, {**values, "limit": min(limit, 1 << 32)})]
 
+    def at(self, seqs: Sequence[int]) -> dict[int, Event]:
+        """By their places in this store's order of arrival."""
+        sql = f"SELECT seq, {_COLUMNS} FROM events WHERE seq IN (SELECT value FROM json_each(?)) AND version <= ?"
+        return {seq: _event(*row) for seq, *row in self._database.rows(sql, (json.dumps(seqs), EVENT_VERSION))}
+
     def has(self, stream: str, type: str | None = None) -> bool:
         sql = "SELECT 1 FROM events WHERE stream = ? AND +type = coalesce(?, type) LIMIT 1"
         return bool(self._database.value(sql, (stream, type)))
