@@ -1,5 +1,6 @@
 """What agents did and said, in order. It is local, outside the log, and it expires."""
 
+import json
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ class FeedLine(NamedTuple):
     session: str
     """A task's session if the agent was launched for one, or else the client's own."""
     kind: str
-    """prompt, reply, tool, edit (its text is a path), permission, error or note."""
+    """prompt, reply, command, tool, edit (its text is a path), permission, error or note."""
     text: str
 
 
@@ -34,6 +35,14 @@ class Feed:
     def of_session(self, session: str, after: int = 0) -> list[FeedLine]:
         sql = f"SELECT {_COLUMNS} FROM feed WHERE session = ? AND seq > ? ORDER BY seq"
         return list(map(FeedLine._make, self._database.rows(sql, (session, after))))
+
+    def with_tasks(self, seqs: Collection[int]) -> dict[int, tuple[FeedLine, str]]:
+        """These lines, each with the task that its session had at the time, if any."""
+        task = """SELECT task FROM task_sessions WHERE agent = feed.agent AND started <= time
+                  AND session IN (id, nullif(client_session, '')) AND (time <= ended OR NOT ended)
+                  ORDER BY started DESC"""
+        sql = f"SELECT {_COLUMNS}, ({task}) FROM feed WHERE seq IN (SELECT value FROM json_each(?))"
+        return {row[0]: (FeedLine(*row), task or "") for *row, task in self._database.rows(sql, (json.dumps(seqs),))}
 
     def scrub(self, texts: Collection[str]) -> None:
         """Remove the lines that hold any of these, and what agents are shown to be doing, which may quote them."""

@@ -1,0 +1,162 @@
+"""One event of the log, or one line of the feed, put into words for a person."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from agentbrain.base import clock
+from agentbrain.memory import event_types as memory
+from agentbrain.store.feed import FeedLine
+from agentbrain.store.log import Event
+from agentbrain.tasks import entries
+from agentbrain.tasks.message_view import SENT
+from agentbrain.tasks.records import DEVELOPER
+from agentbrain.tasks.review import records as review
+from agentbrain.tasks.timeline import event_moments
+
+USER = "user"
+
+Words = tuple[str, Any, Any]
+"""A verb, its subject and a detail."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Happening:
+    id: str
+    at: str
+    kind: str
+    """One of `KINDS`."""
+    agent: str
+    """`user` for the user."""
+    verb: str
+    subject: str = ""
+    """Stored text, which may have several lines. So may the detail."""
+    detail: str = ""
+    tone: str = "plain"
+    """Or good, warn or bad."""
+    task: str = ""
+    memory: str = ""
+
+    @property
+    def text(self) -> str:
+        """What the agent did, on one line."""
+        return " ".join(f"{self.verb} {self.subject} {self.detail and f'({self.detail})'}".split())
+
+
+# By a line's kind in the feed: the happening's kind, and its verb.
+LINES = {
+    "prompt": ("prompt", "was asked"),
+    "edit": ("edit", "edited"),
+    "command": ("command", "ran"),
+    "tool": ("command", "used"),
+    "reply": ("reply", "said"),
+    "permission": ("notice", "asked for permission:"),
+    "note": ("notice", "noted"),
+    "error": ("error", "met an error:"),
+}
+
+
+def _decided(body: Mapping[str, Any], _: str) -> Words:
+    return "recorded" if body.get("in_hindsight") else "decided", body["action"], body.get("reasoning")
+
+
+def _handed_off(body: Mapping[str, Any], _: str) -> Words:
+    return "handed off", body.get("stop_reason"), body.get("content")
+
+
+# By an event's type: the happening's kind, and its words given the body and its memory's title.
+# One without words here has those of the task's timeline, where votes are sealed.
+EVENTS: dict[str, tuple[str, Callable[[Mapping[str, Any], str], Words] | None]] = {
+    entries.UNIT: ("task", lambda body, _: ("created the task", body["content"], "")),
+    entries.CLAIMED: ("task", lambda body, _: ("took the task", "", "")),
+    entries.MERGED: ("commit", None),
+    entries.UPDATED: ("progress", None),
+    entries.CHECKPOINT: ("progress", lambda body, _: ("wrote a checkpoint", body["content"], "")),
+    entries.HANDOFF: ("handoff", _handed_off),
+    entries.VERDICT: ("verdict", None),
+    review.CHECKED: ("checks", None),
+    review.VOTED: ("verdict", None),
+    review.HELD: ("verdict", None),
+    review.CLOSED: ("verdict", None),
+    SENT: ("message", lambda body, _: (f"wrote to {body['to']}", body["message"], "")),
+    memory.DECIDED: ("decision", _decided),
+    memory.REVIEWED: ("decision", lambda body, title: ("commented on", title, body["feedback"])),
+    memory.JUDGED: ("verdict", lambda body, title: (f"marked as {body['outcome']}", title, body.get("reason"))),
+    memory.TESTED: ("verdict", lambda body, title: (f"gave a {body['result']} to", title, body.get("evidence"))),
+    memory.LEARNED: ("memory", lambda body, _: ("learned", body["insight"], "")),
+    memory.STORED: ("memory", lambda body, _: ("stored the fact", body["fact"], "")),
+    memory.NOTED: ("memory", lambda body, _: ("wrote the note", body["title"], "")),
+    memory.CAPTURED: ("error", lambda body, _: ("recorded an error:", body["error"], body.get("context"))),
+}
+ABOUT_A_MEMORY = (memory.REVIEWED, memory.JUDGED, memory.TESTED)
+
+KINDS = (
+    *("prompt", "edit", "command", "reply", "commit", "task", "progress", "handoff", "checks", "verdict"),
+    *("decision", "memory", "message", "notice", "error"),
+)
+_TONES = {
+    **dict.fromkeys(("accepted", "pass", review.APPROVED), "good"),
+    **dict.fromkeys(("revised", "blocked", review.CHANGES), "warn"),
+    **dict.fromkeys(("rejected", "failed", "fail"), "bad"),
+}
+
+
+def from_line(line: FeedLine, task: str) -> Happening:
+    kind, verb = LINES[line.kind]
+    return Happening(
+        id=f"line_{line.seq}",
+        at=clock.iso(line.time),
+        kind=kind,
+        agent=line.agent,
+        verb=verb,
+        subject=line.text,
+        tone="bad" if kind == "error" else "plain",
+        task=task,
+    )
+
+
+def from_event(event: Event, titles: Mapping[str, str]) -> Happening | None:
+    """`titles` has the words of the memories that events name. None if there is nothing to tell."""
+    (kind, describe), body = EVENTS[event.type], event.body
+    moment = next(event_moments([event], titles), None)
+    verb, subject, detail = (
+        describe(body, titles.get(event.stream, "")) if describe else (moment and moment.text, "", "")
+    )
+    agent = body.get("from") or (moment.agent if moment else event.actor.called("").name)
+    if event.type == entries.CHECKPOINT and event.actor.origin == "git":
+        kind, verb = "commit", f"committed {body['git']['head'][:8]}"
+    is_memory = event.type in (*memory.OPENINGS, *ABOUT_A_MEMORY)
+    if not verb:
+        return None
+    return Happening(
+        id=event.id,
+        at=clock.iso(event.time),
+        kind=kind,
+        agent=USER if agent == DEVELOPER else agent,
+        verb=verb,
+        subject=_as_text(subject),
+        detail=_as_text(detail),
+        tone="bad" if kind == "error" else _tone(event),
+        task="" if is_memory else _task_of(event),
+        memory=event.stream if is_memory else "",
+    )
+
+
+def _task_of(event: Event) -> str:
+    return str(event.body.get("task") or "") if event.type == SENT else str(event.body.get("unit") or event.stream)
+
+
+def _tone(event: Event) -> str:
+    body = event.body
+    if event.type == review.CHECKED:
+        return "good" if all(check["ok"] for check in body["checks"]) else "bad"
+    if event.type == review.VOTED:
+        return "plain"
+    return _TONES.get(
+        body.get("outcome") or body.get("result") or body.get("verdict") or body.get("status") or "", "plain"
+    )
+
+
+def _as_text(content: object) -> str:
+    return "" if not content else content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
