@@ -1,0 +1,1 @@
+"""A throwaway project with sample data, to show the control room."""

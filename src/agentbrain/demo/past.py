@@ -1,0 +1,152 @@
+"""The sample project and its last few weeks."""
+
+import json
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from agentbrain.base import clock
+from agentbrain.base.git import run_git
+from agentbrain.demo.cast import Cast, Scene, write_files
+from agentbrain.tasks.task_sessions import FINISHED, HANDED_OVER
+
+_STEP = 20 * clock.SECOND
+
+
+def make_project(folder: Path, script: Scene) -> None:
+    write_files(folder, script["files"])
+    for words in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "-m", "Open the shop"]):
+        run_git(str(folder), *words)
+
+
+class Past:
+    def __init__(self, cast: Cast, script: Scene) -> None:
+        self._cast = cast
+        self._script = script
+        self._brain = cast.brain
+        self._behind = 0
+        self.unchecked: list[str] = []
+        """Tasks that were handed in, and whose checks have yet to run."""
+
+    def play(self) -> None:
+        acts: dict[str, Callable[[Scene], None]] = {
+            "decisions": self._decide,
+            "lessons": self._learn,
+            "facts": self._store,
+            "notes": self._note,
+            "errors": self._fail,
+            "sessions": self._converse,
+            "tasks": self._work,
+            "messages": self._write,
+        }
+        scenes = [(scene["days"], partial(act, scene)) for name, act in acts.items() for scene in self._script[name]]
+        self._brain.policy.set_council(self._script["council"])
+        with self._clock_set_back():
+            for days, act in sorted(scenes, key=lambda scene: -scene[0]):
+                self._behind = int(days * clock.DAY)
+                act()
+        for scene in self._script["office"]:
+            self._cast.report(**scene)
+
+    @contextmanager
+    def _clock_set_back(self) -> Iterator[None]:
+        """No operation lets its caller say when it happened, and none should."""
+        now = clock.now
+        clock.now = lambda: now() - self._behind
+        try:
+            yield
+        finally:
+            clock.now = now
+
+    def _later(self) -> None:
+        self._behind = max(0, self._behind - _STEP)
+
+    def _decide(self, scene: Scene) -> None:
+        agent, plan = scene["agent"], scene["plan"]
+        self._cast.say(agent, "prompt", scene["prompt"])
+        with self._cast.playing(agent, f"sample-{agent}-{scene['days']}") as brain:
+            brain._briefing.for_prompt(scene["prompt"])
+            for path in plan.get("files_touched", []):
+                brain.code.san(path)
+            brain.warnings.pre_check(plan["action"], area=plan["area"])
+            self._later()
+            id = brain.decisions.log(**plan).id
+        self._later()
+        if judge := scene.get("judge"):
+            with self._cast.playing(judge) as brain:
+                if "feedback" in scene:
+                    brain.decisions.log_feedback(id, scene["feedback"], severity="warning")
+                brain.decisions.log_outcome(id, scene["outcome"], reason=scene["reason"])
+
+    def _learn(self, scene: Scene) -> None:
+        for agent in scene["agents"]:
+            with self._cast.playing(agent) as brain:
+                id = brain.lessons.learn(**scene["lesson"]).id
+            self._later()
+        for agent, result, evidence in scene.get("verdicts", []):
+            with self._cast.playing(agent) as brain:
+                brain.lessons.verdict(result, hypothesis=id, evidence=evidence)
+            self._later()
+
+    def _store(self, scene: Scene) -> None:
+        with self._cast.playing(scene["agent"]) as brain:
+            brain.facts.store(**scene["fact"])
+
+    def _note(self, scene: Scene) -> None:
+        with self._cast.playing(scene["agent"]) as brain:
+            brain.notes.remember(**scene["note"])
+
+    def _fail(self, scene: Scene) -> None:
+        with self._cast.playing(scene["agent"]) as brain:
+            brain.lessons.capture_error(**scene["error"])
+
+    def _write(self, scene: Scene) -> None:
+        with self._cast.playing(scene["agent"]) as brain:
+            brain.messages.send(scene["to"], scene["text"])
+
+    def _converse(self, scene: Scene) -> None:
+        id = str(uuid.uuid4())
+        common = {"cwd": self._brain._workspace.folder, "sessionId": id, "timestamp": clock.iso(clock.now())}
+        rows = [
+            {**common, "type": role, "message": {"role": role, "content": [{"type": "text", "text": scene[role]}]}}
+            for role in ("user", "assistant")
+        ]
+        write_files(Path.home(), {f".claude/projects/shop/{id}.jsonl": "".join(f"{json.dumps(r)}\n" for r in rows)})
+        self._brain.sessions.ingest()
+
+    def _work(self, scene: Scene) -> None:
+        cast, parts, agent = self._cast, self._brain._parts, scene["worker"]
+        task = self._brain.tasks.create(scene["objective"], worktree=True, make_current=False)
+        parts.updates.append(task, {"worker": agent}, parts.reader.caller())
+        for attempt in scene.get("attempts", []):
+            agent = attempt.get("agent", agent)
+            self._later()
+            cast.begin(agent, task.id)
+            self._attempt(agent, task.id, attempt)
+
+    def _attempt(self, agent: str, task: str, scene: Scene) -> None:
+        cast = self._cast
+        for kind, text in scene.get("lines", []):
+            self._later()
+            cast.say(agent, kind, text)
+        cast.edit(agent, scene.get("files", {}))
+        self._later()
+        with cast.playing(agent) as brain:
+            brain.tasks.update(task, **scene["update"])
+        if "handoff" in scene:
+            cast.end(agent, HANDED_OVER, scene["handoff"])
+        if scene["update"].get("status") != "done":
+            return
+        cast.end(agent, FINISHED, "")
+        if "votes" not in scene:
+            self.unchecked.append(task)
+            return
+        self._later()
+        self._brain.policy.set_checks(self._script["checks"])
+        self._brain.reviews.verify(task)
+        for reviewer, verdict, notes in scene["votes"]:
+            self._later()
+            with cast.playing(reviewer, f"sample-{reviewer}") as brain:
+                brain.reviews.vote(task, verdict, notes=notes)
