@@ -36,7 +36,8 @@ class HookCall(NamedTuple):
     moment: str
     """In a session: start, compacted (the start after a compaction), summarised, subagent, prompt, stop or end.
     Before a tool: edit, read (or search), shell, delegate or own_tool. After one: shell_passed, shell_failed
-    or tool_done. It is empty for anything else, and for another client's payload."""
+    or tool_done. A prompt whose hook cannot be answered is `asked`.
+    It is empty for anything else, and for another client's payload."""
     event: str
     """The client's own name for it."""
     actor: Actor

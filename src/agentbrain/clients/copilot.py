@@ -41,6 +41,8 @@ def parse_hook(payload: Mapping[str, Any]) -> HookCall:
         return call
     if source := text_in(payload, "source"):
         return call._replace(moment="start", source=source)
+    if not tool and (prompt := text_in(payload, "prompt")):
+        return call._replace(moment="asked", event="userPromptSubmitted", prompt=prompt)
     arguments = decoded(payload.get("toolArgs"))
     if tool in _EDIT_TOOLS:
         return editing(call, [text_in(arguments, "path")])
@@ -75,6 +77,7 @@ def entries(programs: Programs, project: str | None) -> list[Entry]:
         Entry(servers, (SERVER_NAME,) if _is_bare(servers) else ("mcpServers", SERVER_NAME), server),
         Entry(hooks, ("version",), 1),
         Entry(hooks, ("hooks", "sessionStart"), hook, is_item=True),
+        Entry(hooks, ("hooks", "userPromptSubmitted"), hook, is_item=True),
         Entry(hooks, ("hooks", "preToolUse"), hook | {"matcher": matcher}, is_item=True),
     ]
 

@@ -14,7 +14,7 @@ from agentbrain.clients.settings import Block, Entry, Setting
 NAME = "windsurf"
 
 _CASCADE = ".codeium/windsurf"
-_EVENTS = ("pre_write_code", "pre_read_code", "pre_run_command", "pre_mcp_tool_use")
+_EVENTS = ("pre_user_prompt", "pre_write_code", "pre_read_code", "pre_run_command", "pre_mcp_tool_use")
 
 
 def parse_hook(payload: Mapping[str, Any]) -> HookCall:
@@ -27,6 +27,8 @@ def parse_hook(payload: Mapping[str, Any]) -> HookCall:
         call = call._replace(call_id=f"{timestamp} {zlib.crc32(ascii(payload).encode())}")
     if not actor.session or not isinstance(action, dict):
         return call
+    if event == "pre_user_prompt":
+        return call._replace(moment="asked", prompt=text_in(action, "user_prompt"))
     if event == "pre_write_code":
         return editing(call, [text_in(action, "file_path")])
     if event == "pre_run_command" and (command := text_in(action, "command_line")):
