@@ -55,7 +55,19 @@ _GROUPS: dict[str, list[Any]] = {
     "Correct": [memories.stale, memories.mute, memories.forget, facts.delete_memory],
     "Run": [upkeep.mcp, upkeep.work, upkeep.rebuild],
 }
-_ON_THE_SHARED_STORE = ("connect", "disconnect", "rules", "doctor", "diagnose", "validate", "model", "team")
+_ON_THE_SHARED_STORE = (
+    "connect",
+    "disconnect",
+    "rules",
+    "doctor",
+    "diagnose",
+    "validate",
+    "model",
+    "team",
+    "on",
+    "off",
+    "demo",
+)
 
 for _panel, _commands in _GROUPS.items():
     for _command in _commands:
