@@ -28,6 +28,7 @@ def sample_project(home: Path) -> Iterator[Path]:
     make_project(folder, scenes)
     with Brain(folder) as brain, ExitStack() as checking:
         brain.projects.mark_connected(brain._parts.reader.checkout())
+        brain._workspace.feed.set_capture(brain.projects.for_writing(), is_on=True)
         past = Past(cast := Cast(brain), scenes)
         past.play()
         # The sample's checks are too quick to be seen running.

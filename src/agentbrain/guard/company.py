@@ -18,7 +18,8 @@ PROBE = "doctor"
 
 _HOOK_CHARS = 8900
 # A read is left out, so that it stays free of any write.
-_SEEN_AT = ("start", "prompt", "edit", "shell", "stop", "end")
+_SEEN_AT = ("start", "prompt", "asked", "edit", "shell", "stop", "end")
+_CAPTURED = {"prompt": "prompt", "asked": "prompt", "shell": "command"}
 # One of our own tools brings messages in its result.
 _TOLD_AT = (
     "start",
@@ -77,26 +78,19 @@ def _note_presence(database: Database, call: HookCall, checkout: Checkout, proje
     from agentbrain.store.presence import IDLE, TASK_CHARS, WORKING, Sighting
 
     agent, session = known_as(call)
-    sighting, prompt = Sighting(database, project, agent, session), _short_prompt(call, checkout)
+    sighting, feed, kind = Sighting(database, project, agent, session), Feed(database), _CAPTURED.get(call.moment)
+    text = ""
+    if kind and feed.is_capturing(project):
+        from agentbrain.guard.capture import captured_text  # Loading the redaction would slow every command.
+
+        text = captured_text(database, call, checkout, session)
     with in_passing(database):
         if call.moment == "end":
             sighting.leave()
         elif call.moment == "stop":
             sighting.rest()
         else:
-            status = {"start": IDLE, "prompt": WORKING, "edit": WORKING}.get(call.moment)
-            sighting.note(status, prompt[:TASK_CHARS] or None)
-        if prompt:
-            Feed(database).add(project, checkout.root, agent, session, "prompt", prompt)
-
-
-def _short_prompt(call: HookCall, checkout: Checkout) -> str:
-    """Our own words, which some clients hand back as a prompt, are none."""
-    if call.moment != "prompt" or call.prompt.startswith("Agent Brain:"):
-        return ""
-    # Compiling the redaction patterns would slow every tool call. The prompt hook has done it already.
-    from agentbrain.base.budget import clip
-    from agentbrain.base.intake import clean
-    from agentbrain.base.redaction import project_patterns
-
-    return clip(" ".join(clean(call.prompt, "", project_patterns(checkout)).split()), 300, "…")
+            status = {"start": IDLE, "prompt": WORKING, "asked": WORKING, "edit": WORKING}.get(call.moment)
+            sighting.note(status, text[:TASK_CHARS] if text and kind == "prompt" else None)
+        if kind and text:
+            feed.add(project, checkout.root, agent, session, kind, text)

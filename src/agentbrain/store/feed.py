@@ -32,6 +32,13 @@ class Feed:
         row = (clock.now(), project, folder, agent, session, kind, text)
         self._database.run("INSERT INTO feed VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
 
+    def is_capturing(self, project: str) -> bool:
+        """Whether hooks add its prompts and commands."""
+        return self._database.meta(f"capture in {project}") == "on"
+
+    def set_capture(self, project: str, *, is_on: bool) -> None:
+        self._database.set_meta(f"capture in {project}", "on" if is_on else "off")
+
     def of_session(self, session: str, after: int = 0) -> list[FeedLine]:
         sql = f"SELECT {_COLUMNS} FROM feed WHERE session = ? AND seq > ? ORDER BY seq"
         return list(map(FeedLine._make, self._database.rows(sql, (session, after))))
