@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -19,11 +19,12 @@ from agentbrain.context.happening_words import (
     from_event,
     from_line,
 )
+from agentbrain.guard.review_queue import is_sealed
 from agentbrain.memory.records import Decision, Fact, Lesson
 from agentbrain.memory.streams import stream_of
 from agentbrain.store.directory import GLOBAL, IN_SCOPE
 from agentbrain.store.log import Event
-from agentbrain.tasks.entries import CHECKPOINT
+from agentbrain.tasks.entries import CHECKPOINT, UNIT
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.timeline import MEMORY_FIELDS
 
@@ -34,6 +35,9 @@ _LOG, _FEED = 0, 1
 _MOST_READ = 1000
 _MOST_WORDS = 8
 
+# What judges a memory is told with that memory's words.
+_EVENT_HOLDS = f"""(actor LIKE :clue OR body LIKE :clue OR +type IN {ABOUT_A_MEMORY} AND EXISTS (
+                    SELECT 1 FROM events AS told WHERE told.stream = events.stream AND told.body LIKE :clue))"""
 _TASKS_STREAMS = """stream IN (SELECT :task UNION ALL SELECT id FROM checkpoints WHERE task = :task
                                UNION ALL SELECT id FROM messages WHERE task = :task)"""
 _TASKS_LINES = """seq IN (SELECT seq FROM task_sessions AS own JOIN feed ON session IN (id, nullif(client_session, ''))
@@ -115,6 +119,15 @@ class Happenings:
         sql = f"""SELECT name FROM presence WHERE {IN_SCOPE} UNION SELECT agent FROM task_sessions WHERE {IN_SCOPE}"""
         return sorted({USER, *self._database.column(sql, {"scope": self._scope()})})
 
+    def objectives(self, tasks: Iterable[str]) -> dict[str, str]:
+        """By the ids of those that are known."""
+        sql = """SELECT stream, body ->> 'content' FROM events
+                 WHERE stream IN (SELECT value FROM json_each(?)) AND +type = ?"""
+        return {id: str(words) for id, words in self._database.rows(sql, (json.dumps(list(tasks)), UNIT))}
+
+    def is_capturing(self) -> bool:
+        return self._workspace.feed.is_capturing(self._workspace.projects.for_reading(""))
+
     def _before(self, place: _Place, wanted: Filter, limit: int) -> Iterator[_Place]:
         # A task's few rows are found sooner by its own indexes than by their times.
         for source, table, where, values in self._sources(wanted, "+" if wanted.task else ""):
@@ -130,16 +143,16 @@ class Happenings:
         # LIKE ignores the case of ASCII alone, and JSON writes some characters otherwise.
         clues = re.findall(r"[A-Za-z0-9_./-]+", f"{wanted.text} {wanted.agent}")[:_MOST_WORDS]
         values = {"scope": self._scope(), "task": wanted.task, **{f"clue{n}": f"%{c}%" for n, c in enumerate(clues)}}
-        for source, table, column, among, of_task, (who, what) in (
-            (_LOG, "events", f"{unindexed}type", types, _TASKS_STREAMS, ("actor", "body")),
-            (_FEED, "feed", "+kind", lines, _TASKS_LINES, ("agent", "text")),
+        for source, table, column, among, of_task, holding in (
+            (_LOG, "events", f"{unindexed}type", types, _TASKS_STREAMS, _EVENT_HOLDS),
+            (_FEED, "feed", "+kind", lines, _TASKS_LINES, "(agent LIKE :clue OR text LIKE :clue)"),
         ):
             where = [
                 f"{column} IN (SELECT value FROM json_each(:among))",
                 IN_SCOPE,
                 *([of_task] if wanted.task else []),
             ]
-            where += [f"({who} LIKE :clue{n} OR {what} LIKE :clue{n})" for n in range(len(clues))]
+            where += [holding.replace(":clue", f":clue{n}") for n in range(len(clues))]
             if among:
                 yield source, table, " AND ".join(where), {**values, "among": json.dumps(among)}
 
@@ -148,10 +161,10 @@ class Happenings:
         seqs = [[place.seq for place in places if place.source == source] for source in (_LOG, _FEED)]
         events = self._workspace.log.at(seqs[_LOG])
         lines = self._workspace.feed.with_tasks(seqs[_FEED])
-        titles = self._titles(list(events.values()))
+        titles, actor = self._titles(list(events.values())), self._workspace.actor
         for _, source, seq in places:
             happening = None
-            if source == _FEED and seq in lines:
+            if source == _FEED and seq in lines and not is_sealed(self._database, actor, lines[seq][0].session):
                 happening = from_line(*lines[seq])
             elif source == _LOG and seq in events and not self._is_hidden(events[seq]):
                 happening = from_event(events[seq], titles)

@@ -1,11 +1,27 @@
-"""The activity page."""
+"""The activity page: what every agent is doing, as it happens."""
 
 from agentbrain.brain import Brain
+from agentbrain.context.happenings import KINDS, Filter, Happenings
 from agentbrain.web.routes import Fields, View, page
 
 
 def show(brain: Brain, fields: Fields) -> View:
-    return View("activity.html")
+    chosen = {name: value for name in ("q", "agent", "kind", "task") if (value := fields.get(name, "").strip())}
+    kinds = chosen["kind"].split(",") if "kind" in chosen else ()
+    wanted = Filter(agent=chosen.get("agent", ""), task=chosen.get("task", ""), kinds=kinds, text=chosen.get("q", ""))
+    stream = Happenings(brain._parts)
+    happenings, older = stream.page(wanted, before=fields.get("before", ""))
+    values = {
+        "happenings": happenings,
+        "older": older,
+        "is_newest": not fields.get("before"),
+        "chosen": chosen,
+        "agents": sorted({*stream.agents(), *(each.agent for each in happenings), wanted.agent} - {""}),
+        "kinds": dict.fromkeys([*KINDS, *filter(None, [chosen.get("kind")])]),
+        "objectives": stream.objectives({wanted.task, *(each.task for each in happenings)}),
+        "is_capturing": stream.is_capturing(),
+    }
+    return View("activity.html", values)
 
 
 ROUTES = (page("/activity", show),)
