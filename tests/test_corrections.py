@@ -36,12 +36,13 @@ def hypothesis(agent, result):
 
 def test_a_corrected_decision_is_told_in_its_new_words_and_forgotten_in_both(machine, connected, brain, agent):
     old = reject(agent, files_touched=["app.py"], agent="codex")
-    assert LIMITER["reason"] in machine.edit(connected, session="s2").context
+    assert LIMITER["reason"] in machine.edit(connected, session="s2").refusal
 
     machine.cli(connected, "correct", old.id, NEW_ACTION, "--detail", NEW_REASON)
 
+    edit = machine.edit(connected, session="s2")
     detail = "\n".join(decision_replies.detail(agent.decisions.get(old.id)))
-    for text in (told(agent, NEW_ACTION), machine.edit(connected, session="s2").context, detail):
+    for text in (told(agent, NEW_ACTION), edit.context + edit.refusal, detail):
         assert NEW_ACTION in text and NEW_REASON in text
         assert "in-memory" not in text and "Redis" not in text
     assert agent.warnings.matches(LIMITER["action"]) == agent.memories.recall("counter Redis") == []
@@ -52,12 +53,18 @@ def test_a_corrected_decision_is_told_in_its_new_words_and_forgotten_in_both(mac
 @pytest.mark.model
 def test_search_by_meaning_follows_a_correction(brain, agent):
     old = reject(agent)
-    limiting, locking = "Count login attempts per IP address in process memory", "Guard signups with one global lock"
+    limiting, locking = (
+        "Count login attempts per IP address in process memory",
+        "Throttle new signups using one global lock",
+    )
     assert [match.memory.id for match in agent.warnings.matches(limiting)] == [old.id]
 
     brain.memories.correct(old.id, NEW_ACTION, detail=NEW_REASON)
 
-    assert [[match.memory.id for match in agent.warnings.matches(plan)] for plan in (limiting, locking)] == [[], [old.id]]
+    assert [[match.memory.id for match in agent.warnings.matches(plan)] for plan in (limiting, locking)] == [
+        [],
+        [old.id],
+    ]
 
 
 def test_confirming_a_failure_makes_it_the_users_on_todays_code_and_keeps_its_date(machine, shop, brain, agent):
@@ -116,7 +123,7 @@ def test_a_corrected_fact_keeps_its_terms_and_the_hooks_follow_it(machine, conne
 
     assert (corrected.id, corrected.standing, corrected.polarity) == (fact.id, "confirmed", "anti-pattern")
     assert [(each.id, each.status) for each in agent.facts.all(archive=True)] == [(planned.id, "scheduled")]
-    assert "git rebase" in machine.edit(connected).context
+    assert "git rebase" in machine.edit(connected).refusal
     assert [machine.shell(connected, f"git {verb}", session="s2").code for verb in ("push", "rebase")] == [0, 2]
     assert brain.memories.correct(fact.id, "Rebase freely").polarity == "positive"
     with pytest.raises(BrainError, match="user's own word"):
@@ -126,7 +133,7 @@ def test_a_corrected_fact_keeps_its_terms_and_the_hooks_follow_it(machine, conne
 def test_a_corrected_digest_stays_so_when_its_session_goes_on(machine, shop, brain):
     session = Codex(machine.home, shop).ask("Move the limiter into Redis").edit(shop / "app.py")
     brain.sessions.ingest()
-    [digest] = brain.sessions.all()
+    [digest] = brain.sessions.list()
 
     brain.memories.correct(digest.id, "Move the limiter into Valkey")
     session.ask("Add a test too")

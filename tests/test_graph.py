@@ -6,7 +6,7 @@ import pytest
 from review_support import agent, hand_in
 from support import reject
 
-from agentbrain import NotFoundError, UsageError
+from agentbrain import UsageError
 from agentbrain.context.graph import graph
 from agentbrain.context.graph_choice import MOST_DECISIONS, MOST_TASKS
 
@@ -50,7 +50,9 @@ def test_a_large_project_shows_work_in_hand_and_failures_and_counts_the_rest(mac
     assert failure.action in {node.label for node in graph(brain._parts, "file:app.py").nodes}
 
 
-def test_an_unknown_focus_is_refused(brain):
-    for focus, error in {"planet:mars": UsageError, "file:no.py": NotFoundError, "task:task_0": NotFoundError}.items():
-        with pytest.raises(error):
-            graph(brain._parts, focus)
+def test_an_unknown_focus_is_empty_and_a_malformed_one_is_refused(brain):
+    reject(brain)
+    for focus in ("file:no.py", "task:task_0", "agent:nobody", "decision:dec_0"):
+        assert graph(brain._parts, focus).nodes == []
+    with pytest.raises(UsageError, match="task:ID"):
+        graph(brain._parts, "planet:mars")

@@ -45,7 +45,9 @@ def test_memory_is_browsed_filtered_searched_and_tried(machine, shop, brain):
     assert listed(first) + listed(second) == [*plans[::-1], gotcha.id, failure.id]
     assert re.search("origin: agent .* code changed warns rejected", words(second)) and "before=" not in second.text
     assert listed(room.get("/memory", warns=1)) == [gotcha.id, failure.id]
-    assert listed(room.get("/memory", q="login counter")) == [m.id for m in brain.memories.recall("login counter", limit=40)]
+    assert listed(room.get("/memory", q="login counter")) == [
+        m.id for m in brain.memories.recall("login counter", limit=40)
+    ]
     assert listed(room.get("/memory", q="login", kind="lesson")) == [gotcha.id]
     assert listed(room.get("/memory", q="login", kind="decision", warns=1)) == [failure.id]
     assert [room.get("/memory", **bad).status for bad in ({"kind": "x'"}, {"before": "soon"})] == [400, 400]
@@ -57,6 +59,9 @@ def test_memory_is_browsed_filtered_searched_and_tried(machine, shop, brain):
     assert listed(trial)[0] == failure.id and not changes.happened()
     real = decision_replies.pre_check(codex.warnings.pre_check(LIMITER["action"]))
     assert "\n".join(real) in html.unescape(trial.text)
+    assert "can lift that" in room.get(f"/memory/{failure.id}").text
+    room.post(f"/memory/{failure.id}/lift")
+    assert failure.id not in listed(room.get("/memory/try", plan=LIMITER["action"]))
     assert "CLEAR" in room.get("/memory/try", plan="Paint the shed").text
 
 
@@ -66,7 +71,11 @@ def test_every_kind_has_a_page_on_which_it_is_confirmed_corrected_and_forgotten(
     Codex(machine.home, shop).ask(f"Explain {MARKUP}").edit(shop / "app.py")
     brain.sessions.ingest()
     linked = [*task.decision_ids, *task.failure_ids]
-    others = [codex.facts.store("tags", MARKUP).id, codex.notes.remember(MARKUP, MARKUP).id, brain.sessions.all()[0].id]
+    others = [
+        codex.facts.store("tags", MARKUP).id,
+        codex.notes.remember(MARKUP, MARKUP).id,
+        brain.sessions.list()[0].id,
+    ]
     error = codex.lessons.capture_error("Bash", MARKUP).memory_id
 
     for id in [*linked, *others, error]:
@@ -78,7 +87,8 @@ def test_every_kind_has_a_page_on_which_it_is_confirmed_corrected_and_forgotten(
         assert re.search("Plain words .* onerror.* You confirmed it .* You corrected it", words(room.get(path)))
         assert "changes nothing" in room.post(f"{path}/correct", text="Plain words").text
         assert json.loads(room.post(f"{path}/forget").text)["goTo"] == "/memory"
-        assert (room.get(path).status, id in listed(room.get("/memory"))) == (404, False)
+        assert "was forgotten" in room.get(path).text and id not in listed(room.get("/memory"))
+    assert room.get("/memory/dec_unknown").status == room.post("/memory/dec_unknown/confirm").status == 404
 
 
 @pytest.mark.real_programs
@@ -93,7 +103,8 @@ def test_a_warning_is_found_corrected_muted_and_forgotten_in_a_browser(machine, 
     codex.decisions.log_feedback(failure.id, "Seen again in staging")
     page.get_by_text("Seen again in staging").wait_for()
     page.get_by_label("The approach").press("Control+Enter")
-    page.locator(".statement", has_text="Keep counters in a dict").wait_for()
+    page.get_by_text("Corrected. Agents get").wait_for()
+    assert page.inner_text(".statement") == "Keep counters in a dict"
     assert codex.warnings.matches("Keep counters in a dict")
 
     page.get_by_role("button", name="Mute").press("Enter")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from agentbrain.base.budget import clip
+from agentbrain.base.errors import NotFoundError
 from agentbrain.base.ids import digest
 from agentbrain.base.intake import comparable
 from agentbrain.context.graph_choice import GraphChoice
@@ -46,9 +47,13 @@ class Graph:
 
 
 def graph(parts: TaskParts, focus: str = "", hidden: Collection[str] = ()) -> Graph:
-    choice = GraphChoice(parts).around(focus)
+    """Empty if the focus is unknown, as it is once it has been forgotten."""
+    try:
+        choice = GraphChoice(parts).around(focus)
+    except NotFoundError:
+        return Graph([], [], None, {})
     decisions = {decision.id: _decision(decision) for decision in choice.decisions}
-    links = [link for task in choice.tasks for link in _task_links(parts, task, decisions)]
+    links = [link for task in choice.tasks for link in _task_links(parts, task, decisions, focus)]
     links += [link for decision in choice.decisions for link in _decision_links(decision, decisions[decision.id])]
     links = _without_shortcuts(links, hidden)
     found = list(dict.fromkeys([*map(_task, choice.tasks), *decisions.values(), *(n for link in links for n in link)]))
@@ -84,11 +89,13 @@ def _best(nodes: list[Node], links: list[Link], centre: Node | None) -> list[Nod
     return [node for node in nodes if node in best]
 
 
-def _task_links(parts: TaskParts, task: Task, decisions: dict[str, Node]) -> Iterator[Link]:
+def _task_links(parts: TaskParts, task: Task, decisions: dict[str, Node], focus: str) -> Iterator[Link]:
     node, events = _task(task), parts.workspace.log.read(task.id)
     result, closed = fold_result(events), closed_reviews(events)
     votes = [*(result.votes if result else ()), *(vote for review in closed for vote in review.votes)]
-    agents = [task.agent and task.agent.id, task.worker, *(each.worker for each in closed), *(v.agent for v in votes)]
+    agents = [task.agent and task.agent.id, task.worker, *(review.worker for review in closed)]
+    # Reviewers see most tasks, so their lines would hide who did the work.
+    agents += [vote.agent for vote in votes if focus in (node.id, _agent(vote.agent).id)]
     yield from ((_agent(name), node) for name in dict.fromkeys(agents) if name and name != ANYONE)
     flags = [*result.flags, *false_claims(result), *result.vote_flags] if result else []
     for flag in [*flags, *(flag for review in reversed(closed) for flag in review.flags)]:

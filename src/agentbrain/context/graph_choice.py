@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from agentbrain.base.errors import NotFoundError, UsageError
+from agentbrain.base.errors import UsageError
 from agentbrain.base.intake import label
 from agentbrain.context.task_links import tasks_that_changed, tasks_with_memories
 from agentbrain.memory.anchors import path_segments
@@ -64,15 +64,13 @@ class GraphChoice:
         return self._with_decisions([decision.id, *others], [])
 
     def _file(self, path: str) -> Choice:
-        choice = self._with_decisions(self._touching([path]), tasks_that_changed(self._parts, path))
-        if not (choice.tasks or choice.decisions):
-            raise NotFoundError("No decision or task has touched that file.")
-        return choice
+        return self._with_decisions(self._touching([path]), tasks_that_changed(self._parts, path))
 
     def _with_tasks(self, task_ids: list[str], where: str, **values: str) -> Choice:
         memories, tasks = self._parts.memories, self._tasks(task_ids)
         theirs = [id for task in tasks for id in task.decision_ids[-_DECISIONS_PER_TASK:]][: MOST_DECISIONS * 2 // 3]
         room, where = MOST_DECISIONS - len(theirs), f"kind = 'decision' AND {where}"
+        # Each is the order that has an index.
         age = "updated DESC" if values else "created DESC"
         failures = memories.ids(f"{where} AND warns", self._scope, age, room // 2, **values)
         newest = memories.ids(where, self._scope, age, MOST_DECISIONS, **values)

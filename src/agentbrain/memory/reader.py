@@ -48,9 +48,12 @@ class Reader:
             memory = next((fact for fact in self.history(id) if fact.id == id), None)
         if memory and not self._is_hidden(memory):
             return memory
-        if self._workspace.log.has(stream_of(id), TOMBSTONE):
+        if self.is_forgotten(id):
             raise NotFoundError(f"{word(id)} was forgotten.")
         raise NotFoundError(f"No memory has the id {word(id)}. Find it with query_decisions or recall.")
+
+    def is_forgotten(self, id: str) -> bool:
+        return self._workspace.log.has(stream_of(id), TOMBSTONE)
 
     def is_hidden(self, stream: str) -> bool:
         return bool((memory := self._load(stream)) and self._is_hidden(memory))

@@ -42,6 +42,9 @@ def try_plan(brain: Brain, fields: Fields) -> View:
 
 
 def show(brain: Brain, fields: Fields) -> View:
+    # It is no error, so that a page that is open when its memory is forgotten loses the text too.
+    if brain._parts.memories.is_forgotten(fields["id"]):
+        return View("memory_gone.html")
     return View("memory_one.html", vars(dossier(brain._parts, fields["id"])) | {"endings": ENDINGS, "iso": clock.iso})
 
 
@@ -53,6 +56,11 @@ def confirm(brain: Brain, fields: Fields) -> Done:
 def correct(brain: Brain, fields: Fields) -> Done:
     brain.memories.correct(fields["id"], fields.get("text", ""), detail=fields.get("detail"))
     return Done("Corrected. Agents get the new words from now on.", f"/memory/{quote(fields['id'])}")
+
+
+def lift(brain: Brain, fields: Fields) -> Done:
+    brain.decisions.log_outcome(fields["id"], "accepted")
+    return Done("Accepted. It no longer warns.")
 
 
 def mute(brain: Brain, fields: Fields) -> Done:
@@ -69,5 +77,5 @@ ROUTES = (
     page("/memory", browse),
     page("/memory/try", try_plan),
     page("/memory/{id}", show),
-    *(action(f"/memory/{{id}}/{act.__name__}", act) for act in (confirm, correct, mute, forget)),
+    *(action(f"/memory/{{id}}/{act.__name__}", act) for act in (confirm, correct, lift, mute, forget)),
 )

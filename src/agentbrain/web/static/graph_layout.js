@@ -2,7 +2,7 @@
 // A node keeps its row for as long as it is shown. A new one takes the free row nearest to its neighbours.
 export const NODE_HEIGHT = 26;
 
-const ROW = 32;
+const ROW = 31;
 const GAP = 48;
 const MARGIN = 16;
 const COLUMNS = [
@@ -22,7 +22,7 @@ export function arrange({ nodes, edges }, hiddenTypes, before) {
   const columns = COLUMNS.map(({ types }) => nodes.filter(({ type }) => types.includes(type)));
   const [agents, tasks, items, files] = columns;
   const kept = nodes.filter(({ id }) => before?.boxes.has(id)).map(({ id }) => [id, before.boxes.get(id).row]);
-  const rows = kept.length ? new Map(kept) : inGroups(agents, tasks, items, near);
+  const rows = kept.length ? new Map(kept) : inGroups(columns, near);
   for (const column of [tasks, items, agents, files]) place(column, rows, near);
 
   const boxes = new Map();
@@ -38,19 +38,20 @@ export function arrange({ nodes, edges }, hiddenTypes, before) {
   return { boxes, near, width: x - GAP + MARGIN, height };
 }
 
-// Each task stands beside its own decisions and flags. Those of no task come after them all.
-function inGroups(agents, tasks, items, near) {
-  const agentOf = ({ id }) => agents.findIndex((agent) => near.get(id).has(agent.id));
-  const byAgent = (column) => column.toSorted((one, other) => agentOf(one) - agentOf(other));
+// One agent's work stays together: each task beside its decisions and flags, and then the decisions of no task.
+function inGroups([agents, tasks, items, files], near) {
+  const firstOf = (column, { id }) => column.findIndex((other) => near.get(id).has(other.id));
+  const loose = items.filter((item) => firstOf(tasks, item) < 0);
+  loose.sort((one, other) => firstOf(files, one) - firstOf(files, other));
+  const agentOf = (node) => (firstOf(agents, node) < 0 ? agents.length : firstOf(agents, node));
   const rows = new Map();
   let next = 0;
-  for (const task of byAgent(tasks)) {
-    const own = items.filter(({ id }) => near.get(task.id).has(id) && !rows.has(id));
+  for (const head of [...tasks, ...loose].sort((one, other) => agentOf(one) - agentOf(other))) {
+    const own = items.filter(({ id }) => near.get(head.id).has(id) && !rows.has(id));
     own.forEach(({ id }, index) => rows.set(id, next + index));
-    rows.set(task.id, next + Math.floor(Math.max(own.length - 1, 0) / 2));
+    rows.set(head.id, next + Math.floor(Math.max(own.length - 1, 0) / 2));
     next += Math.max(own.length, 1);
   }
-  for (const { id } of byAgent(items)) if (!rows.has(id)) rows.set(id, next++);
   return rows;
 }
 

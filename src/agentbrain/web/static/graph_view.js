@@ -15,8 +15,8 @@ export function panAndZoom(viewport, sheet, buttons) {
     viewport.scrollTo(left, top);
   };
   const fit = () => {
-    const tallest = parseFloat(getComputedStyle(viewport).maxHeight);
-    zoomTo(Math.min(1, viewport.offsetWidth / parseFloat(sheet.style.width), tallest / parseFloat(sheet.style.height)));
+    const [width, height] = [sheet.style.width, sheet.style.height].map(parseFloat);
+    zoomTo(Math.min(1, (viewport.offsetWidth - 1) / width, (viewport.offsetHeight - 1) / height));
   };
   const ways = { in: () => zoomTo(scale * STEP), out: () => zoomTo(scale / STEP), fit };
 
