@@ -93,7 +93,7 @@ def _task_links(parts: TaskParts, task: Task, decisions: dict[str, Node], focus:
     node, events = _task(task), parts.workspace.log.read(task.id)
     result, closed = fold_result(events), closed_reviews(events)
     votes = [*(result.votes if result else ()), *(vote for review in closed for vote in review.votes)]
-    agents = [task.agent and task.agent.id, task.worker, *(review.worker for review in closed)]
+    agents = [task.agent.id if task.agent else None, task.worker, *(review.worker for review in closed)]
     # Reviewers see most tasks, so their lines would hide who did the work.
     agents += [vote.agent for vote in votes if focus in (node.id, _agent(vote.agent).id)]
     yield from ((_agent(name), node) for name in dict.fromkeys(agents) if name and name != ANYONE)
@@ -101,7 +101,7 @@ def _task_links(parts: TaskParts, task: Task, decisions: dict[str, Node], focus:
     for flag in [*flags, *(flag for review in reversed(closed) for flag in review.flags)]:
         yield from ((node, _flag(flag, task)), (_agent(flag.agent), _flag(flag, task)))
     yield from ((node, decisions[id]) for id in task.decision_ids if id in decisions)
-    changed = next((event.body["changed_files"] for event in reversed(events) if event.type == OPENED), [])
+    changed: list[str] = next((event.body["changed_files"] for event in reversed(events) if event.type == OPENED), [])
     yield from ((node, _file(path)) for path in changed)
 
 

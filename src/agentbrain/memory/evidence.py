@@ -61,7 +61,7 @@ def _told(event: Event, is_counted: bool) -> tuple[str, list[str], str] | None:
     body = event.body
     if event.type in _OPENINGS:
         did, *fields = _OPENINGS[event.type]
-        return did, [body.get(field) for field in fields], ""
+        return did, [body.get(field) or "" for field in fields], ""
     if event.type == types.JUDGED:
         did = f"marked it {body['outcome']}" + ("" if is_counted else ", which could not lift the rejection")
         weight = "against" if body["outcome"] in FAILURES else "for" if body["outcome"] == "accepted" else ""
@@ -102,7 +102,7 @@ def _why_trusted(memory: Lesson | Fact, settings: Settings) -> str:
         return f"Only {tally}."
     if memory.standing == TESTING or isinstance(memory, Fact):
         return f"{tally if verdicts else 'It has no verdicts yet'}; {needed}."
-    recorded = f"It was recorded {count(memory.hit_count, 'time')}"
+    recorded = f"It was recorded {'once' if memory.hit_count == 1 else count(memory.hit_count, 'time')}"
     if memory.type == "pattern":
         return f"{recorded}. At {settings.promote_at:g}, verdicts on it begin to count."
     return f"{recorded}, and you have not confirmed it."

@@ -101,7 +101,9 @@ function step(id, across, down) {
   const cost = ([other, { column, row }]) =>
     (across && !layout.near.get(id).has(other) ? 1e6 : 0) + 1000 * Math.abs(column - here.column) + Math.abs(row - here.row);
   const [next] = [...layout.boxes].filter(([, box]) => lies(box)).sort((one, other) => cost(one) - cost(other));
-  if (next) links.get(next[0]).focus();
+  const link = links.get(next?.[0]);
+  link?.focus({ preventScroll: true });
+  link?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 sheet.addEventListener("keydown", (event) => {

@@ -36,9 +36,9 @@ export function panAndZoom(viewport, sheet, buttons) {
 
 function dragToPan(viewport) {
   let start;
-  viewport.addEventListener("pointerdown", ({ pointerType, target, clientX, clientY }) => {
-    const isOnSheet = pointerType === "mouse" && target !== viewport;
-    start = isOnSheet && { clientX, clientY, left: viewport.scrollLeft, top: viewport.scrollTop };
+  viewport.addEventListener("pointerdown", ({ pointerType, target, clientX, clientY, offsetX, offsetY }) => {
+    const isOnScrollbar = target === viewport && (offsetX >= viewport.clientWidth || offsetY >= viewport.clientHeight);
+    start = pointerType === "mouse" && !isOnScrollbar && { clientX, clientY, left: viewport.scrollLeft, top: viewport.scrollTop };
   });
   viewport.addEventListener("pointermove", ({ buttons, clientX, clientY, pointerId }) => {
     if (!start || buttons !== 1) return;
