@@ -74,6 +74,7 @@ def test_tools_set_the_status_and_forgetting_leaves_no_copy(machine, shop):
 
 def test_hooks_set_the_status_and_a_busy_session_stands_for_its_agent(machine, brain, hook):
     secret = "ghp_" + "a1B2" * 9
+    brain._workspace.feed.set_capture(brain.projects.current().id, is_on=True)
     hook("prompt", prompt=f"Fix the login\nwith {secret}")
     hook("start", session="s2")
     assert desk(brain).status == "working" and desk(brain).task.startswith("Fix the login with")
