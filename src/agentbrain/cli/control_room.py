@@ -12,8 +12,11 @@ import typer
 from agentbrain.cli.common import open_brain, own_store
 from agentbrain.cli.setup import connect
 from agentbrain.clients import shell_actor
+from agentbrain.context.task_setup import initialize
+from agentbrain.install import connection
 from agentbrain.install.browser import open_privately
 from agentbrain.install.room_process import KEEP_COMMAND, RoomProcess
+from agentbrain.install.wanted import installed_clients
 
 USUAL_PORT = 3333
 
@@ -33,9 +36,13 @@ def on(port: Port = USUAL_PORT, no_open: NoOpen = False) -> None:
     """Connect this project, capture its agents' activity, and open the control room in the background."""
     room = RoomProcess(".")
     with open_brain() as brain:
-        is_connected = bool(brain._parts.reader.checkout().connected_project())
-    if not is_connected:
+        checkout = brain._parts.reader.checkout()
+        if checkout.git_dir and (project := initialize(brain._parts)).is_new:
+            print(f"Initialized: {project.path}")
+    if not checkout.connected_project():
         connect(room.folder)
+    elif lines := connection.connect(room.folder, installed_clients(), everywhere=False).lines:
+        print("Connected what was missing. Restart those clients.", *(f"  {line}" for line in lines), sep="\n")
     url = room.ensure(port)
     _set_capture(is_on=True)
     print(f"The control room is at {_shown(url, _is_agents_shell())}")

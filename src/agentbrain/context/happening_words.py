@@ -61,8 +61,18 @@ def _decided(body: Mapping[str, Any], _: str) -> Words:
     return "recorded" if body.get("in_hindsight") else "decided", body["action"], body.get("reasoning")
 
 
+def _judged(body: Mapping[str, Any], title: str) -> Words:
+    return "reported the failure of" if body["outcome"] == "failed" else body["outcome"], title, body.get("reason")
+
+
+def _checked(body: Mapping[str, Any], _: str) -> Words:
+    failed = [check for check in body["checks"] if not check["ok"]]
+    commands = "\n".join(check["command"] for check in failed or body["checks"])
+    return commands and ("failed:" if failed else "passed:"), commands, ""
+
+
 def _handed_off(body: Mapping[str, Any], _: str) -> Words:
-    return "handed off", body.get("stop_reason"), body.get("content")
+    return "handed off:", body.get("stop_reason"), body.get("content")
 
 
 # By an event's type: the happening's kind, and its words given the body and its memory's title.
@@ -75,21 +85,26 @@ EVENTS: dict[str, tuple[str, Callable[[Mapping[str, Any], str], Words] | None]] 
     entries.CHECKPOINT: ("progress", lambda body, _: ("wrote a checkpoint", body["content"], "")),
     entries.HANDOFF: ("handoff", _handed_off),
     entries.VERDICT: ("verdict", None),
-    review.CHECKED: ("checks", None),
+    review.CHECKED: ("checks", _checked),
     review.VOTED: ("verdict", None),
     review.HELD: ("verdict", None),
     review.CLOSED: ("verdict", None),
-    SENT: ("message", lambda body, _: (f"wrote to {body['to']}", body["message"], "")),
+    SENT: (
+        "message",
+        lambda body, _: (f"wrote to {'you' if body['to'] == DEVELOPER else body['to']}:", body["message"], ""),
+    ),
     memory.DECIDED: ("decision", _decided),
     memory.REVIEWED: ("decision", lambda body, title: ("commented on", title, body["feedback"])),
-    memory.JUDGED: ("verdict", lambda body, title: (f"marked as {body['outcome']}", title, body.get("reason"))),
+    memory.JUDGED: ("verdict", _judged),
     memory.TESTED: ("verdict", lambda body, title: (f"gave a {body['result']} to", title, body.get("evidence"))),
     memory.LEARNED: ("memory", lambda body, _: ("learned", body["insight"], "")),
     memory.STORED: ("memory", lambda body, _: ("stored the fact", body["fact"], "")),
     memory.NOTED: ("memory", lambda body, _: ("wrote the note", body["title"], "")),
+    memory.AFFIRMED: ("memory", lambda _, title: ("confirmed", title or "a memory", "")),
+    memory.CORRECTED: ("memory", lambda _, title: ("corrected", title or "a memory", "")),
     memory.CAPTURED: ("error", lambda body, _: ("recorded an error:", body["error"], body.get("context"))),
 }
-ABOUT_A_MEMORY = (memory.REVIEWED, memory.JUDGED, memory.TESTED)
+ABOUT_A_MEMORY = (memory.REVIEWED, memory.JUDGED, memory.TESTED, *memory.AMENDMENTS)
 
 KINDS = (
     *("prompt", "edit", "command", "reply", "commit", "task", "progress", "handoff", "checks", "verdict"),

@@ -141,7 +141,9 @@ class Happenings:
         types = [type for type, (kind, _) in EVENTS.items() if kind in kinds] + [CHECKPOINT] * ("commit" in kinds)
         lines = [line for line, (kind, _) in LINES.items() if kind in kinds]
         # LIKE ignores the case of ASCII alone, and JSON writes some characters otherwise.
-        clues = re.findall(r"[A-Za-z0-9_./-]+", f"{wanted.text} {wanted.agent}")[:_MOST_WORDS]
+        clues = re.findall(r"[\w./-]+", " ".join(filter(str.isascii, [*wanted.text.split(), wanted.agent])))[
+            :_MOST_WORDS
+        ]
         values = {"scope": self._scope(), "task": wanted.task, **{f"clue{n}": f"%{c}%" for n, c in enumerate(clues)}}
         for source, table, column, among, of_task, holding in (
             (_LOG, "events", f"{unindexed}type", types, _TASKS_STREAMS, _EVENT_HOLDS),

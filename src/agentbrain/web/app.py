@@ -17,12 +17,15 @@ from agentbrain.web.routes import error_page
 
 # The graph comes before a memory's page, which would take "graph" for an id.
 _PAGES = (home, activity, graph, memory, office, insights, settings)
+ROUTES = (
+    *(route for module in _PAGES for route in module.ROUTES),
+    Route("/events", events),
+    Mount("/static", StaticFiles(packages=[("agentbrain.web", "static")])),
+)
 
 
 def control_room(brains: Brains, token: str, port: int, is_closing: Callable[[], bool], *, is_demo: bool) -> Gate:
-    files = Mount("/static", StaticFiles(packages=[("agentbrain.web", "static")]))
-    routes = [*(route for module in _PAGES for route in module.ROUTES), Route("/events", events), files]
-    app = Starlette(routes=routes, exception_handlers={HTTPException: _refused})
+    app = Starlette(routes=ROUTES, exception_handlers={HTTPException: _refused})
     with brains.lend() as brain:
         app.state.store = brain._workspace.database.path
     app.state.brains, app.state.is_closing, app.state.is_demo = brains, is_closing, is_demo

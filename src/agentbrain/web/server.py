@@ -23,6 +23,8 @@ def serve(folder: str, port: int, announce: Callable[[str], None], *, db: str | 
     """Until a signal ends it. `announce` gets the address once it can be opened. A busy port gives way to the next."""
     _leave_agents_session()
     with _listening(port) as listener, closing(Brains(folder, db)) as brains:
+        # Or each answer on a kept connection waits 40 ms. asyncio sets this only on sockets of its own making.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
         app = control_room(brains, token, port, lambda: server.should_exit, is_demo=is_demo)
         quiet = uvicorn.Config(
