@@ -85,9 +85,8 @@ class CodeReader:
             path = _file_defining(index, symbol, path)
         served = serve_symbol(tree, path, symbol, max_chars) if symbol else serve_outline(tree, path, detail, max_chars)
         if (session := self._workspace.actor.session) and served.source_chars:
-            self._ledger.record(
-                session, os.path.join(tree.root, *path.split("/")), served.source_chars, len(served.text)
-            )
+            project, file = self._workspace.projects.for_reading(repo), os.path.join(tree.root, *path.split("/"))
+            self._ledger.record(project, session, file, served.source_chars, len(served.text))
         return served.text
 
     def search(self, keyword: str, *, limit: int = 10, repo: str = "") -> Found:

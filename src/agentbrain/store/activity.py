@@ -29,10 +29,10 @@ def activity_store(home: str) -> Iterator[Database | None]:
 
 
 @contextmanager
-def in_passing(database: Database) -> Iterator[None]:
+def in_passing(database: Database, wait: int = _PASSING_WAIT) -> Iterator[None]:
     """A write that rides on other work. It waits for no disk, and soon raises StoreError if the store is locked."""
     usual = database.value("PRAGMA busy_timeout")
-    database.run(f"PRAGMA busy_timeout = {_PASSING_WAIT}")
+    database.run(f"PRAGMA busy_timeout = {wait}")
     try:
         with database.unsynced_transaction():
             yield
@@ -86,7 +86,7 @@ class Activity:
         return int(self._database.value(sql, (kind, json.dumps(projects))))
 
     def expire(self) -> None:
-        for table in ("activity", "feed"):
+        for table in ("activity", "feed", "spoken"):
             self._database.run(f"DELETE FROM {table} WHERE time < ?", (clock.now() - KEPT_DAYS * clock.DAY,))
         for table in ("presence", "chat"):
             self._database.run(f"DELETE FROM {table} WHERE time < ?", (clock.now() - PRESENCE_KEPT,))

@@ -8,6 +8,10 @@ from agentbrain.store.database import Database
 CHARS_PER_TOKEN = 4
 
 
+def tokens_in(chars: int) -> int:
+    return -(-chars // CHARS_PER_TOKEN)
+
+
 class Tally(NamedTuple):
     reads: int
     raw_tokens: int
@@ -20,12 +24,12 @@ class SavingsLedger:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def record(self, session: str, path: str, raw_chars: int, san_chars: int) -> None:
+    def record(self, project: str, session: str, path: str, raw_chars: int, san_chars: int) -> None:
         """However often a session asks about a file, it is spared only one read of it."""
         with self._database.transaction():
             raw = 0 if self.was_served(session, path) else raw_chars // CHARS_PER_TOKEN
-            row = (session, path, clock.now(), raw, -(-san_chars // CHARS_PER_TOKEN))
-            self._database.run("INSERT INTO savings VALUES (?, ?, ?, ?, ?, false)", row)
+            row = (session, path, clock.now(), raw, tokens_in(san_chars), project)
+            self._database.run("INSERT INTO savings VALUES (?, ?, ?, ?, ?, false, ?)", row)
 
     def was_served(self, session: str, path: str) -> bool:
         return bool(

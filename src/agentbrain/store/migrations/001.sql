@@ -267,9 +267,21 @@ CREATE TABLE savings (
     time INTEGER NOT NULL,
     raw_tokens INTEGER NOT NULL,
     san_tokens INTEGER NOT NULL,
-    reread INTEGER NOT NULL
+    reread INTEGER NOT NULL,
+    project TEXT NOT NULL
 );
 CREATE INDEX savings_by_file ON savings (session, path);
+CREATE INDEX savings_by_age ON savings (time);
+
+-- How much was put into agents' contexts. None of the text is here. It expires like the activity.
+CREATE TABLE spoken (
+    time INTEGER NOT NULL,
+    project TEXT NOT NULL,
+    channel TEXT NOT NULL,      -- hook or tool
+    tokens INTEGER NOT NULL,
+    warning TEXT NOT NULL       -- what it warned about, if anything: a plan, prompt, file or command
+);
+CREATE INDEX spoken_by_age ON spoken (time);
 
 -- How far each transcript has been read. None of its text is here.
 CREATE TABLE transcripts (
