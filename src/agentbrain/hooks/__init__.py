@@ -86,10 +86,20 @@ def _answer(hooks: Hooks, call: HookCall, store: Callable[[], Database | None], 
         _wake_worker(call)
     # After all that may fail, since a message is taken only once.
     with suppress(StoreError):
-        reply = with_messages(database, hooks, call, reply) if (database := store()) else reply
+        if database := store():
+            reply = with_messages(database, hooks, call, reply)
+            _measure(database, hooks, call, reply)
     if call.moment == "end":
         _end_session(call)
     return reply
+
+
+def _measure(database: Database, hooks: Hooks, call: HookCall, reply: HookReply) -> None:
+    # Some clients have no way to hear a reply at some moments.
+    if any(reply) and hooks.output(call, reply) != hooks.output(call, HookReply()):
+        from agentbrain.guard.spoken import HOOK, note_spoken  # Most hooks say nothing.
+
+        note_spoken(database, call.actor, call.folder, HOOK, reply)
 
 
 def _answer_from_brain(call: HookCall) -> HookReply:

@@ -24,6 +24,7 @@ from agentbrain.clients.contract import SERVER_NAME
 from agentbrain.context.protocol import protocol
 from agentbrain.context.reply import reply
 from agentbrain.guard.callers import caller_of
+from agentbrain.guard.spoken import TOOL, note_spoken
 from agentbrain.mcp.after_tool import after_tool
 from agentbrain.mcp.background import Background
 from agentbrain.mcp.lifetime import hand_off_held, instructions, leaving_with
@@ -131,6 +132,8 @@ class _Service:
             # JSON and source code have no place for notices, so they follow it.
             texts = [tool.call(brain, arguments), reply([], brain.take_notices())]
             texts.append(after_tool(brain, tool.name, arguments))
+            workspace = brain._workspace
+            note_spoken(workspace.database, workspace.actor, workspace.folder, TOOL, texts)
             if tool.writes:
                 # The write stands whatever happens here, and the job will report a lasting fault.
                 with suppress(BrainError):

@@ -1,0 +1,39 @@
+"""Measuring what leaves for an agent's context: how much it is, and whether it warns. The text is not kept."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from agentbrain.base import clock
+from agentbrain.base.actor import Actor
+from agentbrain.base.checkout import find_checkout
+from agentbrain.base.errors import StoreError
+from agentbrain.base.settings import Settings
+from agentbrain.guard.company import PROBE
+from agentbrain.store.activity import in_passing
+from agentbrain.store.database import Database
+from agentbrain.store.directory import GLOBAL, Directory
+from agentbrain.store.savings import tokens_in
+
+HOOK, TOOL = "hook", "tool"
+
+# Stored text is always quoted on one line, so it can neither begin a line nor hold a bare quotation mark.
+_WARNINGS = {
+    "\nWARNING: ": "plan",
+    "\nAgent Brain WARNING: ": "prompt",
+    '"warnings":[{': "prompt",
+    "\nAgent Brain: earlier work on ": "file",
+    "\nAgent Brain held this command ": "command",
+}
+
+
+def note_spoken(database: Database, actor: Actor, folder: str, channel: str, texts: Sequence[str]) -> None:
+    """On a locked store the reply goes uncounted, and does not wait."""
+    if actor.client == PROBE or actor.session.startswith(f"{PROBE}_"):
+        return
+    lines = "\n".join(["", *texts])
+    warning = next((kind for sign, kind in _WARNINGS.items() if sign in lines), "")
+    with suppress(StoreError), in_passing(database, wait=0):
+        checkout = find_checkout(folder)
+        project = Directory(database, Settings()).project_at(checkout) if checkout else GLOBAL
+        row = (clock.now(), project, channel, tokens_in(sum(map(len, texts))), warning)
+        database.run("INSERT INTO spoken VALUES (?, ?, ?, ?, ?)", row)
