@@ -105,7 +105,9 @@ def measure_pages(root: str, brain: Brain) -> None:
             with urllib.request.urlopen(root + address) as response:
                 response.read()
             times.append(1000 * (time.perf_counter() - started))
-        print(f"  {times[0]:5.0f} {(usual := statistics.median(times[1:])):5.0f}  {address[:60]}{missed(usual, 300)}")
+        first, usual = times[0], statistics.median(times[1:])
+        verdict = missed(usual, 300) or (missed(first, 300) and "  MISSED at first")
+        print(f"  {first:5.0f} {usual:5.0f}  {address[:60]}{verdict}")
 
 
 def measure_event(page: Page, root: str, brain: Brain) -> None:

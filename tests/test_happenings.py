@@ -6,6 +6,7 @@ from support import LIMITER, reject
 
 from agentbrain.base import clock
 from agentbrain.base.errors import UsageError
+from agentbrain.context import happening_search
 from agentbrain.context.happenings import Filter, Happenings
 
 
@@ -85,6 +86,20 @@ def test_a_long_search_ends_short_and_says_where_to_go_on(brain, stream):
 
     assert first.happenings == []
     assert [each.subject for each in stream.page(Filter(text="öß"), before=first.older).happenings] == ["größe"]
+
+
+def test_a_search_goes_on_past_each_horizon(brain, stream, monkeypatch):
+    monkeypatch.setattr(happening_search, "REACH", (2, 3))
+    for number in range(12):
+        brain.decisions.log(f"Plan {number} {'zebra' * (number % 5 == 0)}")
+        say(brain, "command", f"step {number} {'zebra' * (number % 4 == 0)}")
+
+    pages = [stream.page(wanted := Filter(text="zebra"))]
+    while pages[-1].older:
+        pages.append(stream.page(wanted, before=pages[-1].older))
+
+    found = [each.subject.removesuffix(" zebra") for page in pages for each in page.happenings]
+    assert len(pages) > 3 and found == ["Plan 10", "step 8", "Plan 5", "step 4", "step 0", "Plan 0"]
 
 
 def test_an_open_vote_is_not_given_away(machine, shop, brain, stream):

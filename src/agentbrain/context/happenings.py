@@ -3,17 +3,15 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agentbrain.base import clock
 from agentbrain.base.errors import UsageError
-from agentbrain.base.intake import at_least_one, comparable, one_of
+from agentbrain.base.intake import at_least_one, comparable
+from agentbrain.context.happening_search import FEED, LOG, Filter, Place, Searches
 from agentbrain.context.happening_words import (
     ABOUT_A_MEMORY,
-    EVENTS,
     KINDS,
-    LINES,
     USER,
     Happening,
     from_event,
@@ -24,35 +22,14 @@ from agentbrain.memory.records import Decision, Fact, Lesson
 from agentbrain.memory.streams import stream_of
 from agentbrain.store.directory import GLOBAL, IN_SCOPE
 from agentbrain.store.log import Event
-from agentbrain.tasks.entries import CHECKPOINT, UNIT
+from agentbrain.tasks.entries import UNIT
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.timeline import MEMORY_FIELDS
 
 __all__ = ["KINDS", "Filter", "Happening", "Happenings", "News", "Page"]
 
-_LOG, _FEED = 0, 1
 # SQL can only rule out what cannot match. So many rows are put into words before a page ends short.
 _MOST_READ = 1000
-_MOST_WORDS = 8
-
-# What judges a memory is told with that memory's words.
-_EVENT_HOLDS = f"""(actor LIKE :clue OR body LIKE :clue OR +type IN {ABOUT_A_MEMORY} AND EXISTS (
-                    SELECT 1 FROM events AS told WHERE told.stream = events.stream AND told.body LIKE :clue))"""
-_TASKS_STREAMS = """stream IN (SELECT :task UNION ALL SELECT id FROM checkpoints WHERE task = :task
-                               UNION ALL SELECT id FROM messages WHERE task = :task)"""
-_TASKS_LINES = """seq IN (SELECT seq FROM task_sessions AS own JOIN feed ON session IN (id, nullif(client_session, ''))
-                          WHERE task = :task AND time >= started AND (time <= ended OR NOT ended))"""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Filter:
-    """What is empty lets everything through."""
-
-    agent: str = ""
-    task: str = ""
-    kinds: Sequence[str] = ()
-    text: str = ""
-    """Words that must all be in the stored text or the agent's name."""
 
 
 class Page(NamedTuple):
@@ -68,12 +45,6 @@ class News(NamedTuple):
     cursor: str
 
 
-class _Place(NamedTuple):
-    time: int
-    source: int
-    seq: int
-
-
 EVERYTHING = Filter()
 
 
@@ -84,18 +55,19 @@ class Happenings:
         self._database = parts.workspace.database
 
     def page(self, wanted: Filter = EVERYTHING, *, before: str = "", limit: int = 50) -> Page:
-        place = _Place(*_numbers(before, 3)) if before else _Place(clock.FOREVER, _FEED, 0)
-        found: list[Happening] = []
-        size, read = at_least_one(limit, "limit") + 1, 0
+        """A search looks only so far back, so a page that is short, or empty, may still have older ones."""
+        place = Place(*_numbers(before, 3)) if before else Place(clock.FOREVER, FEED, 0)
+        searches, found = Searches(self._database, self._scope(), wanted), list[Happening]()
+        horizon, size, read = searches.horizon(place), at_least_one(limit, "limit") + 1, 0
         while read < _MOST_READ:
-            places = sorted(self._before(place, wanted, size), reverse=True)[:size]
+            places = searches.before(place, horizon, size)
             for each, happening in zip(places, self._read(places, wanted), strict=True):
                 if happening and len(found) == limit:
                     return Page(found, _cursor(*place))
                 found += [happening] if happening else []
                 place = each
             if len(places) < size:
-                return Page(found, "")
+                return Page(found, _cursor(*horizon) if horizon else "")
             read, size = read + size, size * 2
         return Page(found, _cursor(*place))
 
@@ -105,14 +77,9 @@ class Happenings:
 
     def since(self, cursor: str, wanted: Filter = EVERYTHING, *, limit: int = 500) -> News:
         """What has arrived after a cursor, whatever its time. Of more than `limit`, the next call gives the rest."""
-        last, newest, places = _numbers(cursor, 2), _numbers(self.cursor(), 2), []
-        for source, table, where, values in self._sources(wanted, "+"):
-            sql = f"""SELECT time, {source}, seq FROM {table} NOT INDEXED
-                      WHERE seq > :last AND seq <= :newest AND {where} ORDER BY seq LIMIT :limit"""
-            rows = self._database.rows(sql, {**values, "last": last[source], "newest": newest[source], "limit": limit})
-            newest[source] = rows[-1][2] if len(rows) == limit else newest[source]
-            places += map(_Place._make, rows)
-        return News(list(filter(None, self._read(sorted(places), wanted))), _cursor(*newest))
+        searches = Searches(self._database, self._scope(), wanted)
+        places, reached = searches.between(_numbers(cursor, 2), _numbers(self.cursor(), 2), limit)
+        return News(list(filter(None, self._read(places, wanted))), _cursor(*reached))
 
     def agents(self) -> list[str]:
         """Those seen lately, to choose a filter from."""
@@ -128,47 +95,17 @@ class Happenings:
     def is_capturing(self) -> bool:
         return self._workspace.feed.is_capturing(self._workspace.projects.for_reading(""))
 
-    def _before(self, place: _Place, wanted: Filter, limit: int) -> Iterator[_Place]:
-        # A task's few rows are found sooner by its own indexes than by their times.
-        for source, table, where, values in self._sources(wanted, "+" if wanted.task else ""):
-            sql = f"""SELECT time, {source}, seq FROM {table}
-                      WHERE {"+" if wanted.task else ""}time <= :time AND (time, {source}, seq) < (:time, :source, :seq)
-                      AND {where} ORDER BY time DESC, seq DESC LIMIT :limit"""
-            yield from map(_Place._make, self._database.rows(sql, {**values, **place._asdict(), "limit": limit}))
-
-    def _sources(self, wanted: Filter, unindexed: str) -> Iterator[tuple[int, str, str, dict[str, Any]]]:
-        kinds = {one_of(kind, KINDS, "kind") for kind in wanted.kinds} or set(KINDS)
-        types = [type for type, (kind, _) in EVENTS.items() if kind in kinds] + [CHECKPOINT] * ("commit" in kinds)
-        lines = [line for line, (kind, _) in LINES.items() if kind in kinds]
-        # LIKE ignores the case of ASCII alone, and JSON writes some characters otherwise.
-        clues = re.findall(r"[\w./-]+", " ".join(filter(str.isascii, [*wanted.text.split(), wanted.agent])))[
-            :_MOST_WORDS
-        ]
-        values = {"scope": self._scope(), "task": wanted.task, **{f"clue{n}": f"%{c}%" for n, c in enumerate(clues)}}
-        for source, table, column, among, of_task, holding in (
-            (_LOG, "events", f"{unindexed}type", types, _TASKS_STREAMS, _EVENT_HOLDS),
-            (_FEED, "feed", "+kind", lines, _TASKS_LINES, "(agent LIKE :clue OR text LIKE :clue)"),
-        ):
-            where = [
-                f"{column} IN (SELECT value FROM json_each(:among))",
-                IN_SCOPE,
-                *([of_task] if wanted.task else []),
-            ]
-            where += [holding.replace(":clue", f":clue{n}") for n in range(len(clues))]
-            if among:
-                yield source, table, " AND ".join(where), {**values, "among": json.dumps(among)}
-
-    def _read(self, places: Sequence[_Place], wanted: Filter) -> Iterator[Happening | None]:
+    def _read(self, places: Sequence[Place], wanted: Filter) -> Iterator[Happening | None]:
         """One for each place: None where it does not pass, or has just been erased."""
-        seqs = [[place.seq for place in places if place.source == source] for source in (_LOG, _FEED)]
-        events = self._workspace.log.at(seqs[_LOG])
-        lines = self._workspace.feed.with_tasks(seqs[_FEED])
+        seqs = [[place.seq for place in places if place.source == source] for source in (LOG, FEED)]
+        events = self._workspace.log.at(seqs[LOG])
+        lines = self._workspace.feed.with_tasks(seqs[FEED])
         titles, actor = self._titles(list(events.values())), self._workspace.actor
         for _, source, seq in places:
             happening = None
-            if source == _FEED and seq in lines and not is_sealed(self._database, actor, lines[seq][0].session):
+            if source == FEED and seq in lines and not is_sealed(self._database, actor, lines[seq][0].session):
                 happening = from_line(*lines[seq])
-            elif source == _LOG and seq in events and not self._is_hidden(events[seq]):
+            elif source == LOG and seq in events and not self._is_hidden(events[seq]):
                 happening = from_event(events[seq], titles)
             yield happening if happening and _passes(happening, wanted) else None
 

@@ -4,8 +4,9 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from agentbrain.base.errors import BrainError
@@ -14,6 +15,7 @@ from agentbrain.search.model_files import hub_cache
 _KEPT = ("LANG", "LC_ALL", "TZ", "TERM", "PYTHONPATH")
 # Git's own scripts need the small ones.
 _PROGRAMS = ("git", "sh", "basename", "sed", "uname", "ps")
+_LAST_SECONDS = 5
 _GIT_CONFIG = "[user]\nname = Sample\nemail = sample@example.invalid\n[init]\ndefaultBranch = main\n"
 
 
@@ -35,6 +37,7 @@ def sandbox() -> Iterator[Path]:
             _set_environment(inside)
             yield home
         finally:
+            _wait_for_children()
             _set_environment(outside)
 
 
@@ -45,6 +48,15 @@ def _link_programs(folder: Path) -> str:
         if path := shutil.which(name):
             (folder / name).symlink_to(os.path.abspath(path))
     return str(folder)
+
+
+def _wait_for_children() -> None:
+    """One that is checking a result would make the home again after it was deleted."""
+    deadline = time.monotonic() + _LAST_SECONDS
+    with suppress(ChildProcessError):
+        while time.monotonic() < deadline:
+            os.waitpid(-1, os.WNOHANG)
+            time.sleep(0.05)
 
 
 def _set_environment(variables: dict[str, str]) -> None:

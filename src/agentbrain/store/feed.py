@@ -34,10 +34,10 @@ class Feed:
 
     def is_capturing(self, project: str) -> bool:
         """Whether hooks add its prompts and commands."""
-        return self._database.meta(f"capture in {project}") == "on"
+        return bool(self._database.meta(f"capture in {project}"))
 
     def set_capture(self, project: str, *, is_on: bool) -> None:
-        self._database.set_meta(f"capture in {project}", "on" if is_on else "off")
+        self._database.set_meta(f"capture in {project}", "on" if is_on else "")
 
     def of_session(self, session: str, after: int = 0) -> list[FeedLine]:
         sql = f"SELECT {_COLUMNS} FROM feed WHERE session = ? AND seq > ? ORDER BY seq"
