@@ -48,6 +48,8 @@ CREATE INDEX memories_by_revision ON memories (revision);
 CREATE INDEX memories_by_age ON memories (created);
 CREATE INDEX memories_by_text ON memories (text_hash);
 CREATE INDEX memories_by_agent ON memories (agent, updated, project, kind, origin, warns, area);
+CREATE INDEX outcomes_by_agent ON memories (agent, status, project, origin, created)
+    WHERE kind = 'decision' AND origin != 'git';
 CREATE INDEX memories_by_session ON memories (planned_in, created) WHERE planned_in != '';
 CREATE INDEX plans_by_area ON memories (area, created) WHERE plan_file != '';
 CREATE INDEX failures_by_area ON memories (area, updated, project, agent, origin, kind) WHERE warns;
