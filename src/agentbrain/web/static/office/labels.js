@@ -4,6 +4,7 @@ const BODY = 14;
 const TAIL = 7;
 const GAP = 2;
 const MOST_BUBBLES = 4;
+const BUBBLE_WORTH = 50;
 const SHIFTS = [0, 0.2, -0.2, 0.4, -0.4];
 const NUDGES = [0, 6, 12, 18];
 
@@ -34,19 +35,28 @@ export class Labels {
     for (const tag of this.#tags) {
       const { x, y } = tagPoint(tag.person);
       this.#settle(tag, x, y * scale, tag.person.way.length ? [] : placed, 1);
+      if (!tag.person.way.length) placed.push(tag);
+    }
+    this.#placeBubbles(placed);
+  }
+
+  #placeBubbles(placed) {
+    const { scale } = this;
+    const crownOf = ({ person }) => (person.y - HEAD) * scale;
+    // Twice, so that the first can make room for the last.
+    for (const bubble of [...this.#bubbles, ...this.#bubbles]) {
+      const others = this.#bubbles.filter((other) => other !== bubble && "left" in other);
+      this.#settle(bubble, bubble.person.x, crownOf(bubble) - TAIL - bubble.height, [...placed, ...others], -1);
     }
     const shown = [];
     for (const bubble of this.#bubbles) {
       const { person, element, tail, height } = bubble;
-      const crown = (person.y - HEAD) * scale;
-      this.#settle(bubble, person.x, crown - TAIL - height, placed, -1);
       // The newer one wins. The chat has them all.
       element.hidden = tail.hidden = shown.some((newer) => overlap(bubble, newer));
-      if (element.hidden) placed.pop();
-      else shown.push(bubble);
+      if (!element.hidden) shown.push(bubble);
       const foot = bubble.top + height - 1;
       tail.style.translate = `${Math.round(person.x * scale) - 5}px ${foot}px`;
-      tail.style.height = `${Math.max(TAIL, crown - foot)}px`;
+      tail.style.height = `${Math.max(TAIL, crownOf(bubble) - foot)}px`;
     }
   }
 
@@ -65,12 +75,11 @@ export class Labels {
       SHIFTS.map((shift) => {
         const left = Math.max(GAP, Math.min(x * this.scale + (shift - 0.5) * width, this.width - width - GAP));
         const box = { left: Math.round(left), top: Math.round(Math.max(GAP, top + direction * nudge)), width, height };
-        return { ...box, cost: placed.reduce((sum, other) => sum + overlap(box, other), nudge + Math.abs(10 * shift)) };
+        return { ...box, cost: placed.reduce((sum, other) => sum + overlap(box, other) * (other.tail ? BUBBLE_WORTH : 1), nudge + Math.abs(10 * shift)) };
       }),
     );
     Object.assign(label, choices.reduce((best, choice) => (choice.cost < best.cost ? choice : best)));
     label.element.style.translate = `${label.left}px ${label.top}px`;
-    placed.push(label);
   }
 }
 

@@ -6,7 +6,7 @@ export const NARROWEST = 176;
 
 const WIDE = 300;
 const SIDE = 132;
-const DESK_WIDTH = 56;
+const DESK_WIDTH = { roomy: 62, tight: 56 };
 const ROW = 68;
 const FIRST_ROW = WALL + 58;
 const FEWEST_DESKS = 4;
@@ -40,7 +40,7 @@ function furnishWall(plan, board) {
   plan.board = board;
   plan.kitchen = kitchen;
   put(plan, furniture.kitchen(), kitchen, WALL + 9, 10);
-  spots.lounge.push({ x: kitchen + 1, y: WALL + 18, facing: "down", act: "sip" });
+  spots.lounge.push({ x: kitchen + 6, y: WALL + 18, facing: "down", act: "sip" });
   for (const offset of [14, -24, -5]) spots.whiteboard.push({ x: board + offset, y: WALL + 7, facing: "up", act: "write" });
   let end = kitchen - 26;
   if (width >= WIDE) {
@@ -88,13 +88,13 @@ function furnishDesks(plan, people, top, widthAt) {
   let y = top;
   for (; plan.desks.length < Math.max(people, FEWEST_DESKS); y += ROW) {
     const room = widthAt(y) - 8;
-    const columns = Math.floor(room / DESK_WIDTH);
+    const columns = Math.floor(room / (plan.width < WIDE ? DESK_WIDTH.tight : DESK_WIDTH.roomy));
     for (let column = 0; column < columns; column++) {
       const [x, number] = [4 + Math.round(((column + 0.5) * room) / columns), plan.desks.length];
       put(plan, furniture.chair(CHAIRS[number % CHAIRS.length]), x - 7, y - 14, 6, { isSeat: true });
       put(plan, furniture.desk(number), x, y, 12, { desk: number });
       const seat = { x: x - 7, y: y - 12, facing: "down", isSeated: true, tag: { x, y: y + 2 } };
-      plan.desks.push({ x, y, seat, beside: { x: x + 30, y: y + 1, facing: "left", act: "read", tag: { x: x + 38, y: y + 2 } } });
+      plan.desks.push({ x, y, seat, beside: { x: Math.min(x + 30, plan.width - 9), y: y + 1, facing: "left", act: "read", tag: { x: x + 38, y: y + 2 } } });
     }
   }
   return y - ROW;
