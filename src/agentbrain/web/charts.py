@@ -1,4 +1,4 @@
-"""The geometry of stacked bar charts. Lengths are percentages, so a chart fits any width and its text keeps its size."""
+"""The geometry of stacked bars. Lengths are percentages, so a chart fits any width and its text keeps its size."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
