@@ -9,7 +9,9 @@ from pathlib import Path
 
 from agentbrain.base import clock
 from agentbrain.base.git import run_git
+from agentbrain.context import decision_replies
 from agentbrain.demo.cast import Cast, Scene, write_files
+from agentbrain.guard.spoken import HOOK, TOOL, note_spoken
 from agentbrain.tasks.task_sessions import FINISHED, HANDED_OVER
 
 _STEP = 20 * clock.SECOND
@@ -67,10 +69,10 @@ class Past:
         agent, plan = scene["agent"], scene["plan"]
         self._cast.say(agent, "prompt", scene["prompt"])
         with self._cast.playing(agent, f"sample-{agent}-{scene['days']}") as brain:
-            brain._briefing.for_prompt(scene["prompt"])
+            self._hear(HOOK, brain._briefing.for_prompt(scene["prompt"]))
             for path in plan.get("files_touched", []):
-                brain.code.san(path)
-            brain.warnings.pre_check(plan["action"], area=plan["area"])
+                self._hear(TOOL, brain.code.san(path))
+            self._hear(TOOL, *decision_replies.pre_check(brain.warnings.pre_check(plan["action"], area=plan["area"])))
             self._later()
             id = brain.decisions.log(**plan).id
         self._later()
@@ -79,6 +81,10 @@ class Past:
                 if "feedback" in scene:
                     brain.decisions.log_feedback(id, scene["feedback"], severity="warning")
                 brain.decisions.log_outcome(id, scene["outcome"], reason=scene["reason"])
+
+    def _hear(self, channel: str, *texts: str) -> None:
+        workspace = self._brain._workspace
+        note_spoken(workspace.database, workspace.actor, workspace.folder, channel, texts)
 
     def _learn(self, scene: Scene) -> None:
         for agent in scene["agents"]:
