@@ -64,7 +64,9 @@ export class Cast {
   #newcomer(name) {
     const used = new Set([...this.people.values()].map((person) => person.desk));
     const { door, desks } = this.plan;
-    return { x: door.x, y: door.y, spot: door, way: [], desk: desks.find((desk) => !used.has(desk)), offbeat: dice(name)(64) };
+    // Every other desk first, so that a small team spreads over the room.
+    const desk = [...desks.filter((_, at) => at % 2 === 0), ...desks].find((each) => !used.has(each));
+    return { x: door.x, y: door.y, spot: door, way: [], desk, offbeat: dice(name)(64) };
   }
 
   #choices({ place, partner }) {

@@ -4,7 +4,7 @@ const BODY = 14;
 const TAIL = 7;
 const GAP = 2;
 const MOST_BUBBLES = 4;
-const BUBBLE_WORTH = 50;
+const WORTH = { bubble: 50, tag: 4, body: 1 };
 const SHIFTS = [0, 0.2, -0.2, 0.4, -0.4];
 const NUDGES = [0, 6, 12, 18];
 
@@ -75,7 +75,7 @@ export class Labels {
       SHIFTS.map((shift) => {
         const left = Math.max(GAP, Math.min(x * this.scale + (shift - 0.5) * width, this.width - width - GAP));
         const box = { left: Math.round(left), top: Math.round(Math.max(GAP, top + direction * nudge)), width, height };
-        return { ...box, cost: placed.reduce((sum, other) => sum + overlap(box, other) * (other.tail ? BUBBLE_WORTH : 1), nudge + Math.abs(10 * shift)) };
+        return { ...box, cost: placed.reduce((sum, other) => sum + overlap(box, other) * (other.tail ? WORTH.bubble : other.element ? WORTH.tag : WORTH.body), nudge + Math.abs(10 * shift)) };
       }),
     );
     Object.assign(label, choices.reduce((best, choice) => (choice.cost < best.cost ? choice : best)));
