@@ -3,6 +3,7 @@ import { wayfinder } from "./paths.js";
 import { dice } from "./pixels.js";
 
 const PIXELS_A_SECOND = 56;
+const EARSHOT = 80;
 const AT_DESK = { working: "type", planning: "type", reviewing: "read", discussing: "talk", blocked: "despair", idle: "sip" };
 
 export class Cast {
@@ -63,9 +64,10 @@ export class Cast {
 
   #newcomer(name) {
     const used = new Set([...this.people.values()].map((person) => person.desk));
-    const { door, desks } = this.plan;
-    // Every other desk first, so that a small team spreads over the room.
-    const desk = [...desks.filter((_, at) => at % 2 === 0), ...desks].find((each) => !used.has(each));
+    const { door, desks, spots } = this.plan;
+    // A small team spreads over every other desk, away from the table and its bubbles.
+    const quiet = desks.filter((desk) => spots.table.every(({ x, y }) => Math.hypot(x - desk.x, y - desk.y) > EARSHOT));
+    const desk = [...quiet.filter((each) => desks.indexOf(each) % 2 === 0), ...quiet, ...desks].find((each) => !used.has(each));
     return { x: door.x, y: door.y, spot: door, way: [], desk, offbeat: dice(name)(64) };
   }
 
