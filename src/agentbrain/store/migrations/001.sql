@@ -48,6 +48,8 @@ CREATE INDEX memories_by_revision ON memories (revision);
 CREATE INDEX memories_by_age ON memories (created);
 CREATE INDEX memories_by_text ON memories (text_hash);
 CREATE INDEX memories_by_agent ON memories (agent, updated, project, kind, origin, warns, area);
+CREATE INDEX outcomes_by_agent ON memories (agent, status, project, origin, created)
+    WHERE kind = 'decision' AND origin != 'git';
 CREATE INDEX memories_by_session ON memories (planned_in, created) WHERE planned_in != '';
 CREATE INDEX plans_by_area ON memories (area, created) WHERE plan_file != '';
 CREATE INDEX failures_by_area ON memories (area, updated, project, agent, origin, kind) WHERE warns;
@@ -267,9 +269,21 @@ CREATE TABLE savings (
     time INTEGER NOT NULL,
     raw_tokens INTEGER NOT NULL,
     san_tokens INTEGER NOT NULL,
-    reread INTEGER NOT NULL
+    reread INTEGER NOT NULL,
+    project TEXT NOT NULL
 );
 CREATE INDEX savings_by_file ON savings (session, path);
+CREATE INDEX savings_by_age ON savings (time);
+
+-- How much was put into agents' contexts. None of the text is here. It expires like the activity.
+CREATE TABLE spoken (
+    time INTEGER NOT NULL,
+    project TEXT NOT NULL,
+    channel TEXT NOT NULL,      -- hook or tool
+    tokens INTEGER NOT NULL,
+    warning TEXT NOT NULL       -- what it warned about, if anything: a plan, prompt, file or command
+);
+CREATE INDEX spoken_by_age ON spoken (time);
 
 -- How far each transcript has been read. None of its text is here.
 CREATE TABLE transcripts (
