@@ -87,7 +87,7 @@ class TaskFolderImport:
                 database.run("INSERT OR IGNORE INTO current_tasks VALUES (?, ?)", (self._checkout.main, task.id))
             if task.old_id in self._settings.texts("queue"):
                 database.run("INSERT OR IGNORE INTO task_queue (task) VALUES (?)", (task.id,))
-        task.add_reviews()
+            task.add_reviews()
 
     def _add_session(self, file: Path) -> None:
         session, writer = self._folder.record(file), self._writer
@@ -116,9 +116,12 @@ class TaskFolderImport:
             "ending": ending,
             "reason": reason,
             "resets": 0,
+            "is_reviewer": 0,
             "prompt": writer.clean(self._folder.text(file.with_suffix(".prompt.md")), "brief"),
         }
-        added = database.run(f"INSERT OR IGNORE INTO task_sessions ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+        # Unlike OR IGNORE, this does not take a row that lacks a column for one that is known.
+        sql = f"INSERT INTO task_sessions ({', '.join(row)}) VALUES (:{', :'.join(row)}) ON CONFLICT DO NOTHING"
+        added = database.run(sql, row)
         self._report.sessions += added
         self._report.known += not added
 
