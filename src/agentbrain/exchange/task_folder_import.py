@@ -18,11 +18,11 @@ from agentbrain.exchange.task_folder import Record, TaskFolder
 from agentbrain.exchange.task_folder_reviews import add_reputations
 from agentbrain.exchange.task_folder_tasks import OldTask
 from agentbrain.exchange.task_folder_writer import FolderWriter
+from agentbrain.memory.notes import split_title
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.message_view import SENT
 from agentbrain.tasks.task_sessions import CHAT, DISCONNECTED, HANDED_OVER, USAGE_LIMIT
 
-_HEADING = re.compile(r"\s*# +(.+)")
 _LIMIT = re.compile(r"(?i)(?:usage|rate|session|weekly)[ -]limit|quota")
 _NOT_SETTINGS = ("schemaVersion", "initializedAt", "activeTaskId", "queue")
 
@@ -131,12 +131,11 @@ class TaskFolderImport:
         note = FrontMatter(self._folder.text(file))
         if note.text("generated") == "agentbrain" or not self._writer.clean(note.body):
             return
-        heading = _HEADING.match(note.body)
-        title, text = (heading[1], note.body[heading.end() :].strip()) if heading else (file.stem, note.body.strip())
+        title, text = split_title(note.body, file.stem)
         time = Record({"created": note.text("created")}).time("created") or clock.now()
         if len(text) > CAPS["content"]:
             self._report.adjusted.append(f"{self._folder.name(file)} is cut to {CAPS['content']:,} characters.")
-        self._writer.note(title, text or title, note.items("tags"), note.text("author"), time)
+        self._writer.note(title, text, note.items("tags"), note.text("author"), time)
 
     def _add_messages(self) -> None:
         folder, file = self._folder, self._folder.path / "messages.jsonl"

@@ -1,5 +1,6 @@
 """Notes worth finding again."""
 
+import re
 from collections.abc import Sequence
 
 from agentbrain.base.budget import TRUNCATED
@@ -10,6 +11,8 @@ from agentbrain.memory.records import Note
 from agentbrain.memory.streams import refuse_echo, stream_for
 from agentbrain.search.terms import wording
 from agentbrain.store.workspace import Workspace
+
+_HEADING = re.compile(r"\s*# +(.+)")
 
 
 class Notes:
@@ -32,11 +35,19 @@ class Notes:
             known = [note for note in self._reader.by_ids([stream]) if isinstance(note, Note)]
             if known:
                 workspace.notify(f"These words were on record already as {stream}.")
-            if not known or set(body["tags"]) - set(known[0].tags):
+            # A note from the vault would go with its file, unless it is remembered too.
+            if not known or known[0].origin == "import" or set(body["tags"]) - set(known[0].tags):
                 workspace.log.append(stream, NOTED, project, workspace.actor.called(""), body)
             note = self._reader.memory(stream)
         assert isinstance(note, Note)
         return note
+
+
+def split_title(markdown: str, name: str) -> tuple[str, str]:
+    """A Markdown note's title and text. `name` is the title of one that does not begin with a heading."""
+    heading = _HEADING.match(markdown)
+    title, text = (heading[1], markdown[heading.end() :]) if heading else (name, markdown)
+    return title, text.strip() or title
 
 
 def tag_names(tags: Sequence[str]) -> list[str]:

@@ -17,7 +17,7 @@ def erase_traces(workspace: Workspace, events: Sequence[Event]) -> None:
     with workspace.log.batch():
         # Notes that wait for a client's next event may quote it.
         database.run("DELETE FROM activity WHERE kind = ?", (WAITING,))
-        signs = {stream, *(text for event in events for text in _samples(event.body))}
+        signs = {stream, *(text for event in events for text in samples(event.body))}
         workspace.feed.scrub(signs)
         for checkpoint in database.column("SELECT id FROM checkpoints WHERE task = ?", (stream,)):
             workspace.log.append(checkpoint, TOMBSTONE, events[0].project, workspace.actor, {})
@@ -30,9 +30,9 @@ def erase_traces(workspace: Workspace, events: Sequence[Event]) -> None:
                 database.run("UPDATE task_sessions SET prompt = ? WHERE id = ?", (without, id))
 
 
-def _samples(value: Any) -> Iterator[str]:
+def samples(value: Any) -> Iterator[str]:
     """The openings of the sentences in a body. A path or a single word would match what merely shares it."""
     if isinstance(value, str) and len(value) >= _TELLING_CHARS and " " in value:
         yield value[:_SAMPLE_CHARS]
     for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _samples(part)
+        yield from samples(part)
