@@ -22,6 +22,7 @@ from agentbrain.context.task_briefs import TaskBriefs
 from agentbrain.context.task_status import TaskStatus
 from agentbrain.exchange.report import ImportReport
 from agentbrain.exchange.reverts import Reverts
+from agentbrain.exchange.vault.vaults import Vaults
 from agentbrain.gateway.gateway import Gateway
 from agentbrain.memory.code_states import CodeStates
 from agentbrain.memory.decisions import Decisions
@@ -82,7 +83,8 @@ class Brain:
 
         self.decisions = Decisions(workspace, reader, index)
         self.warnings = Warnings(workspace, reader, FailureSearch(workspace, index), self.decisions, standings)
-        self.memories = Memories(workspace, reader, index)
+        self._vaults = Vaults(workspace, reader)
+        self.memories = Memories(workspace, reader, index, self._vaults)
         self.facts = Facts(workspace, reader, self.memories)
         experiments = Experiments(workspace, reader, self.facts)
         self.units = Units(workspace, experiments)
@@ -137,6 +139,7 @@ class Brain:
 
     def work(self, keep_going: Callable[[int], bool] = lambda _: True) -> int:
         """Do pending jobs, such as embedding, and return how much is left. `keep_going` gets that too."""
+        self._vaults.keep_current()
         self.sessions._queue_new()
         jobs = self._workspace.jobs
         while (left := jobs.remaining()) and keep_going(left):

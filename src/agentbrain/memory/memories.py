@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import at_least_one, clean, required
@@ -18,6 +19,7 @@ from agentbrain.memory.streams import stream_of
 from agentbrain.memory.traces import erase_traces
 from agentbrain.search.index import SearchIndex
 from agentbrain.store.directory import CURRENT, IN_SCOPE
+from agentbrain.store.log import Event
 from agentbrain.store.workspace import Workspace
 
 # A few more are read than asked for, as a fact's strength may change the order.
@@ -43,18 +45,27 @@ class Stats:
     awaiting_vectors: int
 
 
+class Copies(Protocol):
+    """Files outside the store that show memories, and that people add to."""
+
+    def read_notes(self, projects: Sequence[str]) -> None: ...
+
+    def erase(self, forgotten: Sequence[Event]) -> None: ...
+
+
 class Memories:
-    def __init__(self, workspace: Workspace, reader: Reader, index: SearchIndex) -> None:
+    def __init__(self, workspace: Workspace, reader: Reader, index: SearchIndex, copies: Copies) -> None:
         self._workspace = workspace
         self._reader = reader
         self._index = index
+        self._copies = copies
         self._amending = Amending(workspace, reader)
 
     def recall(self, query: str, *, limit: int = 20, repo: str = "") -> list[Recalled]:
         """The memories closest to a query, by meaning and by keyword. Reading changes nothing."""
-        closest = self._closest(
-            required(query, "query"), self._workspace.projects.scope(repo), at_least_one(limit, "limit")
-        )
+        scope = self._workspace.projects.scope(repo)
+        self._copies.read_notes(scope)
+        closest = self._closest(required(query, "query"), scope, at_least_one(limit, "limit"))
         shown = self._reader.shown([memory for memory, _ in closest])
         return [recalled(memory, score) for memory, (_, score) in zip(shown, closest, strict=True)]
 
@@ -93,6 +104,7 @@ class Memories:
             self._check_right_to_silence(id, memory)
         erase_traces(self._workspace, events)
         log.erase(stream_of(id), events[0].project, self._workspace.actor)
+        self._copies.erase(events)
 
     def stats(self, *, repo: str = "") -> Stats:
         database, directory = self._workspace.database, self._workspace.directory
