@@ -14,6 +14,7 @@ from agentbrain.clients import all_clients
 from agentbrain.clients.contract import RUN_VARIABLES
 from agentbrain.web.app import control_room
 from agentbrain.web.brains import Brains
+from agentbrain.web.vault_keeper import keeping_vaults
 
 _PORTS_TRIED = 100
 _LAST_PORT = 65535
@@ -30,7 +31,8 @@ def serve(folder: str, port: int, announce: Callable[[str], None], *, db: str | 
         )
         server: uvicorn.Server = uvicorn.Server(quiet)
         announce(f"http://127.0.0.1:{port}/?token={token}")
-        server.run([listener])
+        with keeping_vaults(folder, db):
+            server.run([listener])
 
 
 def _leave_agents_session() -> None:
