@@ -46,7 +46,10 @@ def test_each_status_has_its_place_and_whoever_is_addressed_comes_to_the_table(m
     assert {name: member.place for name, member in found.items()} == {
         **dict.fromkeys(("arjun", "marcus", "crier"), "table"),
         **dict.fromkeys(("working", "blocked"), "desk"),
-        "idle": "lounge", "planning": "whiteboard", "lee": "visit", "noor": "away",
+        "idle": "lounge",
+        "planning": "whiteboard",
+        "lee": "visit",
+        "noor": "away",
     }
     assert (found["marcus"].partner, found["marcus"].desk.status, found["noor"].desk.role) == ("arjun", "offline", "qa")
     assert found["arjun"].says.text == "Is this a cycle?"

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from agentbrain.base import clock
 from agentbrain.base.git import run_git
+from agentbrain.context import decision_replies
 from agentbrain.demo.cast import Cast, Scene, write_files
+from agentbrain.guard.spoken import HOOK, TOOL, note_spoken
 from agentbrain.tasks.task_sessions import FINISHED, HANDED_OVER
 
 _STEP = 20 * clock.SECOND
@@ -63,14 +65,20 @@ class Past:
     def _later(self) -> None:
         self._behind = max(0, self._behind - _STEP)
 
+    def _tell(self, channel: str, text: str) -> None:
+        workspace = self._brain._workspace
+        if text:
+            note_spoken(workspace.database, workspace.actor, workspace.folder, channel, [text])
+
     def _decide(self, scene: Scene) -> None:
         agent, plan = scene["agent"], scene["plan"]
         self._cast.say(agent, "prompt", scene["prompt"])
         with self._cast.playing(agent, f"sample-{agent}-{scene['days']}") as brain:
-            brain._briefing.for_prompt(scene["prompt"])
-            for path in plan.get("files_touched", []):
-                brain.code.san(path)
-            brain.warnings.pre_check(plan["action"], area=plan["area"])
+            self._tell(HOOK, brain._briefing.for_prompt(scene["prompt"]))
+            for path in plan["files_touched"]:
+                self._tell(TOOL, brain.code.san(path))
+            check = brain.warnings.pre_check(scene.get("first_idea", plan["action"]), area=plan["area"])
+            self._tell(TOOL, "\n".join(decision_replies.pre_check(check)))
             self._later()
             id = brain.decisions.log(**plan).id
         self._later()

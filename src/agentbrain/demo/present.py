@@ -31,10 +31,7 @@ def sample_project(home: Path) -> Iterator[Path]:
         brain._workspace.feed.set_capture(brain.projects.for_writing(), is_on=True)
         past = Past(cast := Cast(brain), scenes)
         past.play()
-        # The sample's checks are too quick to be seen running.
-        for task in past.unchecked:
-            checking.enter_context(brain._parts.review.results.lock(task))
-        present = Present(cast, scenes, checking)
+        present = Present(cast, scenes, past.unchecked, checking)
         thread = threading.Thread(target=present.play, args=[stopping])
         thread.start()
         try:
@@ -45,11 +42,15 @@ def sample_project(home: Path) -> Iterator[Path]:
 
 
 class Present:
-    def __init__(self, cast: Cast, scenes: Scene, checking: ExitStack) -> None:
+    def __init__(self, cast: Cast, scenes: Scene, unchecked: list[str], checking: ExitStack) -> None:
         self._cast = cast
         self._brain = cast.brain
         self._scenes = scenes
+        self._unchecked = unchecked
         self._checking = checking
+        # The sample's checks are too quick to be seen running, so they are kept waiting for a while.
+        for task in unchecked:
+            checking.enter_context(self._brain._parts.review.results.lock(task))
         self._left_alone = {task.id for task in self._brain.tasks.list() if task.status in (IDLE, HANDED_OFF)}
         self._errand: Iterator[None] = iter(())
 
@@ -67,7 +68,8 @@ class Present:
             if os.path.exists(stop_file(self._brain._parts, session)):
                 self._left_alone.add(session.task_id)
                 cast.end(session.agent_id, STOPPED_BY_REQUEST.ending, STOPPED_BY_REQUEST.reason)
-        if beat == _BEATS_IN_CHECKS:
+        if self._unchecked and (beat >= _BEATS_IN_CHECKS or any(map(self._is_judged, self._unchecked))):
+            self._unchecked = []
             self._checking.close()
             self._brain._parts.settle()
         agent, kind, text = routine[beat % len(routine)]
@@ -80,6 +82,10 @@ class Present:
         cast.report(usual["agent"], usual["status"], task=usual["task"])
         if next(self._errand, True):
             self._errand = self._run_errand()
+
+    def _is_judged(self, task: str) -> bool:
+        result = self._brain._parts.review.results.recorded(task)
+        return result is None or result.override is not None
 
     def _run_errand(self) -> Iterator[None]:
         """Take what the user has delegated or sent back, and hand in a placeholder. One step for each beat."""
