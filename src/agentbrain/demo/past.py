@@ -65,14 +65,20 @@ class Past:
     def _later(self) -> None:
         self._behind = max(0, self._behind - _STEP)
 
+    def _tell(self, channel: str, text: str) -> None:
+        workspace = self._brain._workspace
+        if text:
+            note_spoken(workspace.database, workspace.actor, workspace.folder, channel, [text])
+
     def _decide(self, scene: Scene) -> None:
         agent, plan = scene["agent"], scene["plan"]
         self._cast.say(agent, "prompt", scene["prompt"])
         with self._cast.playing(agent, f"sample-{agent}-{scene['days']}") as brain:
-            self._hear(HOOK, brain._briefing.for_prompt(scene["prompt"]))
-            for path in plan.get("files_touched", []):
-                self._hear(TOOL, brain.code.san(path))
-            self._hear(TOOL, *decision_replies.pre_check(brain.warnings.pre_check(plan["action"], area=plan["area"])))
+            self._tell(HOOK, brain._briefing.for_prompt(scene["prompt"]))
+            for path in plan["files_touched"]:
+                self._tell(TOOL, brain.code.san(path))
+            check = brain.warnings.pre_check(scene.get("first_idea", plan["action"]), area=plan["area"])
+            self._tell(TOOL, "\n".join(decision_replies.pre_check(check)))
             self._later()
             id = brain.decisions.log(**plan).id
         self._later()
@@ -81,10 +87,6 @@ class Past:
                 if "feedback" in scene:
                     brain.decisions.log_feedback(id, scene["feedback"], severity="warning")
                 brain.decisions.log_outcome(id, scene["outcome"], reason=scene["reason"])
-
-    def _hear(self, channel: str, *texts: str) -> None:
-        workspace = self._brain._workspace
-        note_spoken(workspace.database, workspace.actor, workspace.folder, channel, texts)
 
     def _learn(self, scene: Scene) -> None:
         for agent in scene["agents"]:
