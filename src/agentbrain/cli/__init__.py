@@ -13,6 +13,7 @@ def main() -> None:
     import typer
 
     from agentbrain.cli.app import app
+    from agentbrain.cli.terminal import bare_command
 
     gc.freeze()
     gc.enable()
@@ -21,7 +22,7 @@ def main() -> None:
             # A console that cannot show a character must not fail on it.
             stream.reconfigure(errors="backslashreplace")
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="agentbrain", standalone_mode=False))
+        sys.exit(app(sys.argv[1:] or bare_command(), prog_name="agentbrain", standalone_mode=False))
     except typer.Abort:
         sys.exit(1)
     except typer.TyperException as error:

@@ -1,1 +1,1 @@
-"""The console and the full-screen view."""
+"""The terminal's screens: the console, `top`, and notifications."""

@@ -1,0 +1,254 @@
+"""What can be typed into the console. Each command runs in a thread, and may take its time."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from agentbrain.base.errors import BrainError, UsageError
+from agentbrain.base.intake import required
+from agentbrain.base.wording import count, word
+from agentbrain.brain import Brain
+from agentbrain.context import office_replies, review_replies
+from agentbrain.context.board import Board
+from agentbrain.context.desk import Desk, ResultChanged, is_unmerged
+from agentbrain.runner.continuing import Continuing
+from agentbrain.tasks.records import ANYONE, DONE, HANDED_OFF, REVIEW
+from agentbrain.tasks.review.records import APPROVED, CHANGES
+from agentbrain.tasks.review.reviews import Review, Standing, how_to_override
+from agentbrain.tui.plain import short
+from agentbrain.tui.rows import ACCENT, BLANK, MUTED, STRONG, WARN, Row, hint, line, row
+from agentbrain.tui.task_rows import card_line, diff_rows, in_order
+
+_DIFF_LINES = 400
+_NONE = ("none", "--none")
+# A path, such as /api/users, begins a task and not a command.
+_COMMAND = re.compile(r"(/[\w-]*)(?:\s+|$)(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    brain: Brain
+    words: str
+    """What followed the command's name."""
+    worker: str
+    """The one chosen with Shift+Tab, if any."""
+    seen: Review | None
+    """The result that was up for a verdict when the typing began."""
+    say: Callable[[Iterable[Row]], None]
+    show: Callable[[Review], None]
+    """Puts a result up for a verdict."""
+    adopt: Callable[[str], None]
+    """Has a task's result brought back to this console."""
+
+    def tell(self, *lines: str, style: str = "") -> None:
+        self.say(row("  ", (each, style)) for each in lines if each)
+
+
+class Command(NamedTuple):
+    run: Callable[[Call], None]
+    takes: str
+    about: str
+
+
+def parse(typed: str) -> tuple[str, str]:
+    """A command's name and what follows it. A task has no name."""
+    if not (found := _COMMAND.fullmatch(typed)):
+        return "", typed
+    if (name := found[1].lower()) not in (*COMMANDS, *QUITTING):
+        raise UsageError(f"There is no command {word(name)}. /help lists them.")
+    return name, found[2]
+
+
+def delegate(call: Call) -> None:
+    preview = call.brain.delegation.preview(call.words, worker=call.worker)
+    required(preview.objective, "The task")
+    pick = preview.pick
+    call.say([row(("  → ", ACCENT), line((pick.agent, STRONG), ("; ".join(pick.reasons), MUTED)))])
+    done = call.brain.delegation.delegate(call.words, worker=pick.agent)
+    call.adopt(done.task.id)
+    if done.problem:
+        call.tell(f"It could not be started: {done.problem}", style=WARN)
+    elif done.session is None:
+        who = "the next agent that is opened" if pick.agent == ANYONE else f"{pick.agent} to be opened"
+        call.tell(f"The task waits for {who} on this repository.")
+    if done.session is None:
+        call.say([row("  ", hint((f"/continue {short(done.task.id)}", "starts an agent on it")))])
+
+
+def _approve(call: Call) -> None:
+    if call.words and call.seen and call.brain.tasks.get(call.words).id != call.seen.task_id:
+        raise UsageError(f"/approve is for the result that was shown. Look at that one first: /review {call.words}")
+    now = _judge(call, APPROVED, "")
+    if now.open and now.open.held:
+        raise BrainError(f"Not merged: {now.open.held}")
+    if now.open and not now.counted_as:
+        call.tell("It is merged as soon as the checks pass on what would land.")
+
+
+def _changes(call: Call) -> None:
+    if not call.words:
+        raise UsageError("Say what to fix: /changes handle an empty cart")
+    now, continuing = _judge(call, CHANGES, call.words), _continuing(call.brain)
+    if now.task.status != HANDED_OFF:
+        return
+    call.adopt(now.task.id)
+    if now.task.worker and continuing.can_start(now.task.worker):
+        try:
+            continuing.start(now.task, now.task.worker)
+            return
+        except BrainError as error:
+            call.tell(f"It was sent back, but its worker was not started: {error}", style=WARN)
+    call.say([row("  ", hint((f"/continue {short(now.task.id)}", "starts an agent on it")))])
+
+
+def _judge(call: Call, verdict: str, notes: str) -> Standing:
+    if call.seen is None:
+        raise BrainError("No result was up for a verdict when you began to type. /review shows what waits.")
+    try:
+        now = Desk(call.brain._parts).judge(call.seen, verdict, notes)
+    except ResultChanged as changed:
+        call.show(changed.review)
+        raise
+    if now.counted_as:
+        whose = f"This is {word(now.counted_as)}'s session, so it counts as that agent's vote."
+        call.tell(f"{whose} {how_to_override(now.task.id)}", style=WARN)
+    return now
+
+
+def _review(call: Call) -> None:
+    tasks = call.brain.tasks
+    waiting = [*tasks.list(REVIEW, limit=50)[::-1], *filter(is_unmerged, tasks.list(DONE, limit=20))]
+    ids = [task.id for task in waiting]
+    if not (meant := call.words or (call.seen.task_id if call.seen and call.seen.task_id in ids else "".join(ids[:1]))):
+        call.tell("Nothing waits in review.")
+        return
+    now = Desk(call.brain._parts).call_in(meant)
+    if now.open is None:
+        call.tell(*review_replies.standing(now))
+        return
+    call.say([BLANK, *diff_rows(call.brain.reviews.diff(now.task.id), _DIFF_LINES)])
+    call.show(now.open)
+    if others := [task for task in waiting if task.id != now.task.id]:
+        call.say([BLANK, row("  ", (f"{count(len(others), 'more result')}:", MUTED))])
+        call.say(row("  ", line((f"/review {short(task.id)}", ACCENT), task.objective), most=1) for task in others[:5])
+
+
+def _continue(call: Call) -> None:
+    words, continuing = call.words.split(), _continuing(call.brain)
+    agents, ids = [each[1:] for each in words if each[0] == "@"], [each for each in words if each[0] != "@"]
+    if agents[1:] or ids[1:]:
+        raise UsageError("Give at most a task and an agent: /continue a1b2c3 @codex")
+    task = call.brain.tasks.get(ids[0]) if ids else continuing.latest()
+    continuing.start(task, "".join(agents) or call.worker)
+    call.adopt(task.id)
+
+
+def _stop(call: Call) -> None:
+    meant = call.words and call.brain.tasks.get(call.words).id
+    live = [each for each in call.brain._parts.sessions.live() if meant in ("", each.task_id)]
+    if not live:
+        raise BrainError(f"No agent is at work{meant and f' on {meant}'}.")
+    if live[1:] and not meant:
+        raise UsageError(f"Several agents are at work. Name the task: /stop {short(live[0].task_id)}")
+    call.brain.runs.stop(live[0].session_id)
+
+
+def _status(call: Call) -> None:
+    lanes = Board(call.brain._parts).lanes(done=3)
+    for card in in_order(lanes):
+        call.say([row("  ", card_line(card), most=1)])
+        call.tell(f"  {card.stall.message}" if card.stall else "", style=WARN)
+    if not any(lane.total for lane in lanes.values()):
+        call.tell("There are no tasks yet. Describe one to delegate it.")
+    elif left := sum(lane.left_out for lane in lanes.values()):
+        call.tell(f"and {left:,} more: `agentbrain task list`", style=MUTED)
+
+
+def _message(call: Call) -> None:
+    if len(words := call.words.split(None, 1)) < 2:
+        raise UsageError("Say to whom, and what: /message codex hold off on cart.py")
+    call.tell(office_replies.sent(call.brain.messages.send(words[0].removeprefix("@"), words[1])), style=MUTED)
+
+
+def _worker(call: Call) -> None:
+    if call.words:
+        call.brain.delegation.pin(None if call.words in _NONE else call.words.removeprefix("@"))
+    pinned = call.brain.delegation.pinned()
+    call.tell(f"The pinned worker is {word(pinned)}." if pinned else "No worker is pinned: the best placed is picked.")
+
+
+def _lead(call: Call) -> None:
+    if call.words:
+        call.brain.policy.set_lead(None if call.words in _NONE else call.words.removeprefix("@"))
+    _say_reviewers(call)
+
+
+def _council(call: Call) -> None:
+    names, has_quorum, quorum = call.words.replace("@", "").partition("--quorum")
+    if call.words in _NONE:
+        call.brain.policy.set_council(())
+    elif members := names.split() or call.brain.policy.get().council * bool(has_quorum):
+        call.brain.policy.set_council(members, quorum=quorum.strip(" =") if has_quorum else None)
+    elif has_quorum:
+        raise UsageError("There is no council yet. Name its members.")
+    _say_reviewers(call)
+
+
+def _say_reviewers(call: Call) -> None:
+    policy = call.brain.policy.get()
+    call.tell(*review_replies.reviewers(policy) if policy.reviewers else ["No lead or council: you decide."])
+
+
+def _checks(call: Call) -> None:
+    if call.words:
+        call.brain.policy.set_checks(() if call.words in _NONE else _commands_in(call.words))
+    call.tell(*review_replies.checks(call.brain.policy.get()))
+
+
+def _commands_in(words: str) -> list[str]:
+    """Each in quotes, or else one to a line."""
+    try:
+        return shlex.split(words) if words[0] in "\"'" else words.splitlines()
+    except ValueError:
+        raise UsageError('A quote is not closed. Write: /checks "pytest -q" "ruff check"') from None
+
+
+def _dashboard(call: Call) -> None:
+    from agentbrain.install.room_process import ensure_room  # Slow to import.
+
+    call.say([row("  ", "The control room is at ", (ensure_room(call.brain._workspace.folder), ACCENT))])
+
+
+def _help(call: Call) -> None:
+    entries = [(name, each.takes, each.about) for name, each in COMMANDS.items()]
+    for name, takes, about in [*entries, ("/quit", "", QUIT_ABOUT), *_KEYS]:
+        call.say([row(line((name, ACCENT), (takes, MUTED)).pad_left(2).truncate(29, pad=True), about)])
+
+
+def _continuing(brain: Brain) -> Continuing:
+    return Continuing(brain._parts, brain.agents, brain.delegation, brain.runs)
+
+
+COMMANDS = {
+    "/status": Command(_status, "", "List the tasks"),
+    "/review": Command(_review, "[task]", "Show a result with its diff"),
+    "/approve": Command(_approve, "", "Merge the result that was shown"),
+    "/changes": Command(_changes, "<what to fix>", "Send it back to its worker"),
+    "/continue": Command(_continue, "[task] [@agent]", "Start an agent on a task that has stopped"),
+    "/stop": Command(_stop, "[task]", "Stop an agent, and hand its task off"),
+    "/message": Command(_message, "<agent|all> <text>", "Write to an agent"),
+    "/worker": Command(_worker, "[agent|none]", "Pin the agent that tasks go to"),
+    "/lead": Command(_lead, "[agent|none]", "Have one agent review the others' work"),
+    "/council": Command(_council, "[agents|none]", "Have several vote; takes --quorum 2/3"),
+    "/checks": Command(_checks, "[commands|none]", "Set what is run on every result"),
+    "/dashboard": Command(_dashboard, "", "Start the control room, and give its address"),
+    "/help": Command(_help, "", "List the commands and keys"),
+}
+QUITTING, QUIT_ABOUT = ("/quit", "/exit"), "Leave; the agents go on working"
+_KEYS = (
+    ("shift+tab", "or @agent", "Choose who gets the next task"),
+    ("ctrl+j", "", "Begin a new line"),
+    ("↑ ↓", "and pgup pgdn", "Recall what you typed, and scroll"),
+)

@@ -1,0 +1,218 @@
+"""The console: a prompt box that delegates, over a live transcript."""
+
+import re
+from collections.abc import Iterable
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Static
+
+from agentbrain.base.errors import UsageError
+from agentbrain.brain import Brain
+from agentbrain.clients import agent_id
+from agentbrain.context import board
+from agentbrain.runner.delegation import Worker
+from agentbrain.tasks.review.reviews import Review
+from agentbrain.tui import commands
+from agentbrain.tui.commands import COMMANDS, QUIT_ABOUT, QUITTING, Call
+from agentbrain.tui.console_watch import ConsoleWatch, News
+from agentbrain.tui.live_app import LiveApp
+from agentbrain.tui.plain import short
+from agentbrain.tui.prompt import Offer, Prompt
+from agentbrain.tui.result_rows import result_rows
+from agentbrain.tui.rows import ACCENT, BLANK, MUTED, STRONG, WARN, Row, hint, line, row
+from agentbrain.tui.task_rows import card_line, in_order
+from agentbrain.tui.watch import Look, Watch
+from agentbrain.tui.welcome import welcome
+
+_UNDER_WAY = 3
+_RECALLED = 50
+_MENTION = re.compile(r"\s*@([\w-]+)[:,]?\s")
+
+
+class Console(LiveApp):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("shift+tab", "next_worker", priority=True),
+        Binding("ctrl+c", "interrupt", priority=True),
+        Binding("ctrl+d", "leave", priority=True),
+        Binding("pageup", "page(-1)", priority=True),
+        Binding("pagedown", "page(1)", priority=True),
+    ]
+
+    def __init__(self, folder: str, db: str | None = None) -> None:
+        super().__init__(folder, db)
+        self.prompt = Prompt(self._offers)
+        self.shown: Review | None = None
+        """The result that is up for a verdict. It stays so until it is judged, or another is asked for."""
+        self.busy = 0
+        self._seen: Review | None = None
+        self._queued: dict[str, Review] = {}
+        self._own: set[str] = set()
+        self._candidates: list[Worker] = []
+        self._chosen = ""
+        self._heading: Row | None = None
+        self._is_typing = self._was_interrupted = False
+        self._store_watch = Watch()
+        self._under_way, self._pick, self._keys = Static(id="under-way"), Static(id="pick"), Static(id="keys")
+
+    def compose(self) -> ComposeResult:
+        yield from (self.pane, self._under_way, self.prompt.menu, self.notice)
+        yield Horizontal(Static("›", id="mark"), self.prompt, id="box")
+        yield Horizontal(self._pick, self._keys, id="foot")
+
+    def on_mount(self) -> None:
+        self.prompt.focus()
+        self.pane.follow()
+        self.keep_watch(self._store_watch, self._prepare)
+
+    def on_text_area_changed(self) -> None:
+        if not self._is_typing:
+            self._seen = self.shown
+        self._is_typing = bool(self.prompt.text)
+        self._show_foot()
+
+    def on_prompt_submitted(self, event: Prompt.Submitted) -> None:
+        self.tell("")
+        self._was_interrupted = False
+        try:
+            name, words = commands.parse(event.typed)
+        except UsageError as error:
+            self._refuse(event.typed, str(error))
+            return
+        if name in QUITTING:
+            self.exit()
+            return
+        self.pane.follow()
+        self._write([row(("› ", ACCENT), (event.typed, STRONG), most=8)], apart=True)
+        self.busy += 1
+        run = COMMANDS[name].run if name else commands.delegate
+        call = partial(
+            Call,
+            words=words,
+            worker=self._chosen,
+            seen=self._seen,
+            say=lambda rows: self.later(self._write, list(rows)),
+            show=lambda review: self.later(self._put_up, review),
+            adopt=self._own.add,
+        )
+
+        def act(brain: Brain) -> None:
+            run(made := call(brain=brain))
+            made.tell(*brain.take_notices(), style=WARN)
+
+        self.perform(act, partial(self._ended, event.typed, is_task=not name))
+        self._show_foot()
+
+    def action_next_worker(self) -> None:
+        if agents := [each.agent for each in self._candidates]:
+            place = (agents.index(self._chosen) if self._chosen in agents else 0) + 1
+            self._chosen = agents[place] if place < len(agents) else ""
+            self._show_foot()
+
+    def action_interrupt(self) -> None:
+        if self._was_interrupted and not self.prompt.text:
+            self.exit()
+        self._was_interrupted = not self.prompt.text
+        self.tell("Press ctrl+c again to leave. The agents go on working." * self._was_interrupted, MUTED)
+        self.prompt.clear()
+
+    def action_leave(self) -> None:
+        if self.prompt.text:
+            self.prompt.action_delete_right()
+        else:
+            self.exit()
+
+    def _prepare(self, brain: Brain) -> Look:
+        watch = ConsoleWatch(brain, self._own)
+        delegated = [
+            task.objective for task in brain.tasks.list(limit=_RECALLED) if task.worker and task.origin == "user"
+        ]
+        self.later(self._greet, list(welcome(brain)), delegated[::-1])
+        return lambda: self.later(self._take, watch.look())
+
+    def _greet(self, rows: list[Row], delegated: list[str]) -> None:
+        self.pane.replace([*rows, *self.pane.rows])
+        self.prompt.earlier[:0] = delegated
+
+    def _take(self, news: News) -> None:
+        for heading, rows in news.passages:
+            is_new = heading is None or heading != self._heading
+            self._write([heading, *rows] if heading and is_new else rows, apart=is_new)
+            self._heading = heading
+        self._take_results(news)
+        active = [card for card in in_order(news.lanes) if card.stage in (board.WORKING, board.CHECKS)]
+        more = news.lanes[board.WORKING].total + news.lanes[board.CHECKS].total - _UNDER_WAY
+        lines = [*map(card_line, active[:_UNDER_WAY]), *[line((f"and {more:,} more: /status", MUTED))] * (more > 0)]
+        self.show_in(self._under_way, Content("\n").join(lines))
+        self._candidates = news.workers
+        self._show_foot()
+        if news.has_more:
+            self._store_watch.poke()
+
+    def _take_results(self, news: News) -> None:
+        if self.shown and self.shown.task_id in news.judged:
+            self.shown = None
+        known = {id: review for id, review in self._queued.items() if id not in news.judged}
+        self._queued = known | {review.task_id: review for review in news.results}
+        meant = self.shown.task_id if self.shown else next(iter(self._queued), "")
+        if (review := self._queued.pop(meant, None)) and review != self.shown:
+            self._put_up(review)
+        others = [review for id, review in self._queued.items() if id not in known]
+        rows = [
+            line(("Also in review", ACCENT), (f"/review {short(each.task_id)}", MUTED), each.objective)
+            for each in others
+        ]
+        self._write([row(("◆ ", ACCENT), each, most=1) for each in rows], apart=True)
+
+    def _put_up(self, review: Review) -> None:
+        if self.shown and self.shown.task_id != review.task_id:
+            self._queued[self.shown.task_id] = self.shown
+        self._queued.pop(review.task_id, None)
+        self.shown = review
+        self._write(result_rows(review), apart=True)
+        self._show_foot()
+
+    def _write(self, rows: Iterable[Row], *, apart: bool = False) -> None:
+        if rows := list(rows):
+            self.pane.add([BLANK] * apart + rows)
+            self._heading = None
+
+    def _ended(self, typed: str, fault: str, *, is_task: bool) -> None:
+        self.busy -= 1
+        if fault:
+            self._refuse(typed, fault)
+        elif is_task:
+            self._chosen = ""
+        self._store_watch.poke()
+        self._show_foot()
+
+    def _refuse(self, typed: str, fault: str) -> None:
+        """If something else has been typed meanwhile, the history has it."""
+        self.complain(fault)
+        if not self.prompt.text:
+            self._is_typing = False
+            self.prompt.put(typed)
+
+    def _offers(self) -> list[Offer]:
+        return [
+            *(Offer(name, command.takes, command.about) for name, command in COMMANDS.items()),
+            Offer(QUITTING[0], "", QUIT_ABOUT),
+            *(Offer(f"@{each.agent}", "", "; ".join(each.reasons)) for each in self._candidates),
+        ]
+
+    def _show_foot(self) -> None:
+        mention = _MENTION.match(self.prompt.text)
+        wanted = agent_id(mention[1]) if mention else self._chosen
+        pick = next((each for each in self._candidates if wanted in ("", each.agent)), None)
+        reasons = [*["your choice"] * bool(wanted), *(pick.reasons if pick else ())]
+        if self.shown and self.prompt.text.startswith(("/approve", "/changes")):
+            seen = self._seen or self.shown
+            left = line(("◆", ACCENT), (short(seen.task_id), MUTED), seen.objective)
+        else:
+            left = line(("→", ACCENT), (pick.agent if pick else wanted, STRONG), ("; ".join(reasons), MUTED))
+        self.show_in(self._pick, left)
+        self.show_in(self._keys, line(("working…", ACCENT)) if self.busy else hint(("shift+tab", "switches")))

@@ -1,0 +1,130 @@
+"""What the console learns each time that it looks at the store."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from agentbrain.brain import Brain
+from agentbrain.context import board
+from agentbrain.context.alerts import STALLED, Alert, Alerts
+from agentbrain.context.board import Board, Card, Lane
+from agentbrain.context.desk import Desk, is_unmerged
+from agentbrain.context.happening_words import USER
+from agentbrain.context.happenings import Happening, Happenings
+from agentbrain.runner.delegation import Worker
+from agentbrain.tasks.records import BLOCKED, DONE, FAILED, HANDED_OFF, Task
+from agentbrain.tasks.review.reviews import Review
+from agentbrain.tui.plain import short
+from agentbrain.tui.rows import ACCENT, BAD, GOOD, MUTED, STRONG, TONES, WARN, Row, hint, line, row
+
+Passage = tuple[Row | None, list[Row]]
+"""Rows, and the heading that they belong under."""
+
+_STOPPED = {HANDED_OFF: ("◇ ", "Handed off", WARN), BLOCKED: ("■ ", "Blocked", BAD), FAILED: ("✗ ", "Failed", BAD)}
+_AT_ONCE = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class News:
+    passages: list[Passage]
+    results: list[Review]
+    """Those that have become ready for a verdict, or have changed. The oldest first."""
+    judged: set[str]
+    """The tasks that have left review."""
+    lanes: dict[str, Lane]
+    workers: list[Worker]
+    """The pick first."""
+    has_more: bool
+
+
+class ConsoleWatch:
+    def __init__(self, brain: Brain, own: set[str]) -> None:
+        """`own` has the tasks that this console started, until their results have been called in."""
+        parts = brain._parts
+        self._brain = brain
+        self._own = own
+        self._board, self._desk, self._alerts = Board(parts), Desk(parts), Alerts(parts)
+        self._happenings = Happenings(parts)
+        self._cursor = self._happenings.cursor()
+        self._in_review: set[str] = set()
+        self._told: dict[str, str] = {}
+
+    def look(self) -> News:
+        self._call_in_own()
+        lanes, marks = self._board.lanes(done=0), self._desk.in_review()
+        results = list(self._results(lanes[board.REVIEW].cards, marks))
+        judged, self._in_review = self._in_review - set(marks), set(marks)
+        self._told = {id: mark for id, mark in self._told.items() if id in marks}
+        # Asked after the results are, so that what led to one is told before it.
+        alerts = self._alerts.new()
+        happenings, self._cursor = self._happenings.since(self._cursor, limit=_AT_ONCE)
+        preview = self._brain.delegation.preview()
+        return News(
+            passages=[*self._passages(happenings), *((None, rows) for rows in map(self._alert_rows, alerts) if rows)],
+            results=results,
+            judged=judged,
+            lanes=lanes,
+            workers=[preview.pick, *preview.others],
+            has_more=self._cursor != self._happenings.cursor(),
+        )
+
+    def _call_in_own(self) -> None:
+        for id in self._own.copy():
+            task = self._brain._parts.reader.load(id)
+            if task and task.status == DONE and not self._desk.is_worked_on(id):
+                self._own.discard(id)
+                self._desk.call_in(id)
+
+    def _results(self, cards: list[Card], marks: dict[str, str]) -> Iterator[Review]:
+        for id in (card.task.id for card in reversed(cards)):
+            if id in marks and self._told.get(id) != marks[id] and not self._desk.is_worked_on(id):
+                self._told[id] = marks[id]
+                if review := self._brain.reviews.get(id).open:
+                    yield review
+
+    def _passages(self, happenings: list[Happening]) -> Iterator[Passage]:
+        is_hidden, reader = self._desk.hides_transcripts(), self._brain._parts.reader
+        tasks = {id: reader.load(id) for id in {each.task for each in happenings if each.task}}
+        for each in happenings:
+            is_line = each.id.startswith("line_")
+            # The user knows what they typed, and an alert tells of a handoff.
+            is_known = each.agent == USER and (each.kind in ("task", "progress", "message") or each.verb == "voted")
+            if not (is_known or (is_line and is_hidden) or (each.kind == "handoff" and each.task)):
+                yield _heading(each.agent, tasks.get(each.task)), [_happening_row(each)]
+
+    def _alert_rows(self, alert: Alert) -> list[Row]:
+        task = alert.task
+        if alert.kind == STALLED:
+            return _event_rows(("▲ ", "Stalled", WARN), task, alert.reason)
+        if alert.kind == DONE and task.merged:
+            return _event_rows(("✓ ", f"Merged into {task.merged.into}", GOOD), task, "")
+        if alert.kind == DONE and (now := self._brain.tasks.get(task.id)).status == DONE and task.id not in self._own:
+            then = [row("  ", hint((f"/review {short(task.id)}", "checks it, for you to merge")))] * is_unmerged(now)
+            return [*_event_rows(("✓ ", "Done", GOOD), task, ""), *then]
+        # A handoff by the user that has no reason is a result that they sent back.
+        if alert.kind in _STOPPED and (alert.reason or not alert.by_user):
+            then = [row("  ", hint((f"/continue {short(task.id)}", "starts an agent on it")))]
+            return [*_event_rows(_STOPPED[alert.kind], task, alert.reason), *then]
+        return []
+
+
+def _event_rows(kind: tuple[str, str, str], task: Task, reason: str) -> list[Row]:
+    sign, name, style = kind
+    title = line((name, f"{STRONG} {style}"), (short(task.id), MUTED), task.objective)
+    return [row((sign, style), title, most=1), *[row("  ", reason, most=4)] * bool(reason)]
+
+
+def _heading(agent: str, task: Task | None) -> Row:
+    about = line((short(task.id), MUTED), (task.objective, MUTED)) if task else line()
+    return row(("● ", ACCENT), line(("you" if agent == USER else agent, STRONG), about), most=1)
+
+
+def _happening_row(happening: Happening) -> Row:
+    tone = TONES.get(happening.tone, "")
+    if happening.kind == "reply":
+        return row("  ", happening.subject, most=30)
+    if happening.verb == "noted":
+        return row("  ", (happening.subject, MUTED), most=2)
+    if happening.kind == "message":
+        return row("  ", (f"{happening.verb} ", ACCENT), happening.subject)
+    verb = (happening.verb, tone or (MUTED if happening.subject or happening.kind == "task" else ""))
+    return row("  ", line(verb, happening.subject, (happening.detail, MUTED)), most=3)

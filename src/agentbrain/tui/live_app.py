@@ -1,0 +1,82 @@
+"""What the console and `top` share: their look, and keeping all work on the store off the screen's thread."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from textual.app import App
+from textual.content import Content
+from textual.theme import BUILTIN_THEMES
+from textual.widgets import Static
+from textual.worker import get_current_worker
+
+from agentbrain.base.errors import BrainError
+from agentbrain.brain import Brain
+from agentbrain.tui.pane import Pane
+from agentbrain.tui.rows import ACCENT, BAD, line
+from agentbrain.tui.watch import Look, Watch
+
+
+class LiveApp(App[None]):
+    """It acts as whoever started it, as every command does: from an agent's shell, that is the agent."""
+
+    TITLE = "Agent Brain"
+    CSS_PATH = "screens.tcss"
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, folder: str, db: str | None = None) -> None:
+        super().__init__()
+        self.folder = folder
+        self._db = db
+        self.animation_level = "none"
+        self.register_theme(replace(BUILTIN_THEMES["ansi-dark"], name="terminal", primary=ACCENT, accent=ACCENT))
+        self.theme = "terminal"
+        self.pane = Pane("pane")
+        self.notice = Static(id="notice")
+
+    def run_to_end(self) -> int:
+        self.run()
+        return self.return_code or 0
+
+    def keep_watch(self, watch: Watch, prepare: Callable[[Brain], Look]) -> None:
+        """Looks run in a thread, and reach the screen through `later`."""
+
+        def run(brain: Brain) -> None:
+            worker = get_current_worker()
+            watch.run(brain, prepare(brain), partial(self.later, self.complain), lambda: worker.is_cancelled)
+
+        self.perform(run)
+
+    def perform(self, act: Callable[[Brain], None], ended: Callable[[str], None] | None = None) -> None:
+        """In a thread, with a Brain of its own. `ended` gets the error, if any. Quitting lets it finish."""
+
+        def run() -> None:
+            fault = ""
+            try:
+                with Brain(self.folder, db=self._db) as brain:
+                    act(brain)
+            except (BrainError, OSError) as error:
+                fault = str(error)
+            if ended or fault:
+                self.later(ended or self.complain, fault)
+
+        self.run_worker(run, thread=True)
+
+    def complain(self, fault: str) -> None:
+        self.tell(fault and f"✗ {fault}", BAD)
+
+    def tell(self, words: str, style: str = "") -> None:
+        self.show_in(self.notice, line((words, style)))
+
+    def show_in(self, place: Static, content: Content) -> None:
+        """A place with nothing to show takes no room, and one that has not changed is not drawn again."""
+        if not (isinstance(place.content, Content) and content.is_same(place.content)):
+            place.update(content)
+            place.display = bool(content)
+
+    def later(self, act: Callable[..., None], *arguments: object) -> None:
+        """On the screen's thread, in order. For any thread."""
+        self.call_later(act, *arguments)
+
+    def action_page(self, pages: int) -> None:
+        self.pane.scroll_relative(y=pages * (self.pane.size.height - 1), animate=False, immediate=True)

@@ -1,0 +1,61 @@
+"""A result in review, as rows."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from agentbrain.tasks.review import records
+from agentbrain.tasks.review.records import Check, Vote
+from agentbrain.tasks.review.reviews import Review
+from agentbrain.tui.plain import short
+from agentbrain.tui.rows import ACCENT, BAD, GOOD, MUTED, STRONG, WARN, Row, hint, line, row, text
+from agentbrain.tui.task_rows import field
+
+_NO_RECEIPT = {
+    records.NO_CHECKS: ("none are set; /checks sets them", MUTED),
+    records.UNTRUSTED: ("not run, since they are not trusted here; see `agentbrain trust`", WARN),
+    records.PENDING: ("still running", WARN),
+}
+_TAIL_LINES = 5
+
+
+def result_rows(review: Review) -> Iterator[Row]:
+    title = line((f"Result from {review.worker}", f"{STRONG} {ACCENT}"), (short(review.task_id), MUTED))
+    yield row(("◆ ", ACCENT), title)
+    rows = [*_evidence(review), row("", _choices(review))]
+    yield from (Row(text("  ", each.margin), each.body, each.most) for each in rows)
+
+
+def _evidence(review: Review) -> Iterator[Row]:
+    yield from (each._replace(most=3) for each in field("Goal", [line((review.objective, STRONG))]))
+    yield from field("Claims", list(map(line, review.claims[::-1])), 4)
+    yield from field("Changed", list(map(line, review.changed_files)) or [text(("nothing", WARN))], 6)
+    checks = [each for check in review.checks for each in _check(check)]
+    yield from field("Checks", checks or [text(_NO_RECEIPT.get(review.checks_state, ""))])
+    yield from field("Flags", [line((f"▲ {flag.kind}", WARN), flag.text) for flag in review.flags])
+    unknown = [f"{review.sealed_votes} sealed until you have voted"] * bool(review.sealed_votes)
+    unknown += [f"waiting for {', '.join(review.waiting_for)}"] * bool(review.waiting_for)
+    yield from field("Votes", [*map(_vote, review.votes), *(line((each, MUTED)) for each in unknown)])
+    yield from field("Not merged", [line((review.held, BAD))] if review.held else [])
+
+
+def _check(check: Check) -> Iterator[Content]:
+    ending = "" if check.ok else "out of time, " if check.exit_code is None else f"exit code {check.exit_code}, "
+    sign = ("✓", GOOD) if check.ok else ("✗", BAD)
+    yield line(sign, (check.command, "" if check.ok else BAD), (f"{ending}{check.ms / 1000:.1f} s", MUTED))
+    if not check.ok:
+        yield from (text((f"  {each}", MUTED)) for each in check.tail.splitlines()[-_TAIL_LINES:])
+
+
+def _vote(vote: Vote) -> Content:
+    verdict = ("approves", GOOD) if vote.verdict == records.APPROVED else ("asks for changes", WARN)
+    return line(vote.agent, verdict, (vote.notes or "", MUTED))
+
+
+def _choices(review: Review) -> Content:
+    is_green = review.checks_state in (records.PASSED, records.NO_CHECKS)
+    return hint(
+        ("/approve", "merges" if is_green else "merges anyway"),
+        ("/changes", "sends back"),
+        ("/review", "shows the diff"),
+    )

@@ -1,0 +1,47 @@
+"""Looking at the store again whenever there is a reason to, and otherwise sleeping."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from agentbrain.base.errors import BrainError
+from agentbrain.brain import Brain
+from agentbrain.store.changes import POLL_SECONDS, Changes
+
+Look = Callable[[], None]
+
+# However busy the store is, looking takes at most a quarter of the time.
+_REST = 3
+
+
+class Watch:
+    def __init__(self) -> None:
+        self.seconds = 10.0
+        """The longest between looks: a stall, a death or an edit writes nothing to the store."""
+        self._poked = threading.Event()
+
+    def poke(self) -> None:
+        """Look at once. For any thread."""
+        self._poked.set()
+
+    def run(self, brain: Brain, look: Look, complain: Callable[[str], None], is_over: Callable[[], bool]) -> None:
+        """A look that fails is tried again later, and each fault is told once."""
+        due, fault = 0.0, ""
+        with closing(Changes(brain._workspace.database.path)) as changes:
+            while not is_over():
+                began = time.monotonic()
+                try:
+                    if changes.happened() or self._poked.is_set() or began >= due:
+                        self._poked.clear()
+                        due = began + self.seconds
+                        brain._workspace.reload()
+                        brain._parts.settle()
+                        look()
+                        due, fault = began + self.seconds, ""
+                except BrokenPipeError:
+                    raise
+                except (BrainError, OSError) as error:
+                    if fault != str(error):
+                        complain(fault := str(error))
+                self._poked.wait(min(max(POLL_SECONDS, _REST * (time.monotonic() - began)), 2))
