@@ -1,0 +1,68 @@
+"""Driving a terminal screen as its user would."""
+
+import asyncio
+import functools
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+
+HOSTILE = "[bold red]x[/] [@click=app.quit]y[/] \x1b]0;owned\x07\x1b[2J\x9b\x0b\u202e end"
+
+
+def piloted(test):
+    @functools.wraps(test)
+    def run(*arguments, **fixtures):
+        asyncio.run(test(*arguments, **fixtures))
+
+    return run
+
+
+def said(text):
+    """A step of a stub that stands for Codex."""
+    return {"print": {"type": "item.completed", "item": {"type": "agent_message", "text": text}}}
+
+
+class User:
+    def __init__(self, pilot):
+        self.app, self.press, self.click = pilot.app, pilot.press, pilot.click
+
+    @property
+    def screen(self):
+        """What is in sight."""
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def transcript(self):
+        return "\n".join(row.margin.plain + row.body.plain for row in self.app.pane.rows)
+
+    async def until(self, condition):
+        deadline = time.monotonic() + 25
+        while not condition():
+            assert time.monotonic() < deadline and self.app.is_running, f"It never happened:\n{self.screen}"
+            await asyncio.sleep(0.03)
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.screen for text in texts))
+
+    async def reads(self, text, times=1):
+        await self.until(lambda: self.transcript.count(text) >= times)
+
+    async def paste(self, text):
+        before = self.app.prompt.text
+        self.app.post_message(events.Paste(text))
+        await self.until(lambda: self.app.prompt.text != before)
+
+    async def enter(self, text):
+        """Returns once the command has ended."""
+        self.app.prompt.clear()
+        await self.paste(text)
+        await self.press("enter")
+        await self.until(lambda: not self.app.busy)
+
+
+@asynccontextmanager
+async def using(app, size=(80, 24)):
+    async with app.run_test(size=size) as pilot:
+        await (user := User(pilot)).sees("Agent Brain")
+        yield user
