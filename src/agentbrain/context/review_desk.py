@@ -11,7 +11,7 @@ from agentbrain.context.diffs import Diff, read_diff
 from agentbrain.store.directory import IN_SCOPE
 from agentbrain.tasks.entries import MERGED
 from agentbrain.tasks.parts import TaskParts
-from agentbrain.tasks.records import REVIEW, Task
+from agentbrain.tasks.records import DONE, REVIEW, Task
 from agentbrain.tasks.review.records import APPROVED, CHANGES, Result
 from agentbrain.tasks.review.reviews import Review, Standing
 
@@ -54,8 +54,8 @@ class ReviewDesk:
         return Shown(standing.task, review, self._diff(review.base, review.tree, diff_lines), _key(review))
 
     def work(self, task: Task, diff_lines: int) -> Diff | None:
-        """Of a task that is not in review: what its worktree holds so far, or else what was merged."""
-        if task.worktree:
+        """Of a task that is not in review: what its folder holds so far, or else what was merged."""
+        if task.worktree or (task.agent and task.status != DONE):
             # Its files come and go as they are read, and so does the worktree itself.
             with suppress(git.GitError, OSError):
                 return self._diff(self._results._base(task), self._results.tree(task), diff_lines)
@@ -67,7 +67,9 @@ class ReviewDesk:
     def approve(self, task: str, key: str) -> Standing:
         """The vote names the tree that was compared with the key, so an edit even now voids it."""
         found, result = self._unchanged(task, key)
-        self._reviews._record_vote(found, result, self._parts.reader.caller(), APPROVED, "", [])
+        if not (caller := self._parts.reader.caller()).is_user:
+            return self._reviews.vote(found.id, APPROVED, wait=False)
+        self._reviews._record_vote(found, result, caller, APPROVED, "", [])
         self._parts.review.judging.nudge(found.id)
         return self._reviews.get(found.id)
 
