@@ -11,6 +11,7 @@ from stub_agent import HANG, Stub, update
 from support import commit, git, snapshot, write
 from tui_support import HOSTILE, piloted, said, using
 
+from agentbrain.install.room_process import RoomProcess
 from agentbrain.tui.console import Console
 from agentbrain.tui.plain import short
 
@@ -68,11 +69,11 @@ async def test_a_verdict_is_for_the_result_that_was_shown(machine, shop, brain):
 
         write(folder / "unseen.py", "x\n")
         await user.enter("/approve")
-        await user.sees("The result changed after it was shown", "unseen.py")
+        await user.sees("This result has changed since", "unseen.py")
         assert len(brain.tasks.list("review")) == 2
 
         await user.press("enter")
-        await user.until(lambda: user.app.shown and user.app.shown.task_id == second)
+        await user.until(lambda: user.app.shown and user.app.shown.task.id == second)
         assert [brain.tasks.get(id).status for id in (first, second)] == ["done", "review"]
 
         commit(shop, "Clash", {"cart.py": "y\n"})
@@ -84,7 +85,7 @@ async def test_a_verdict_is_for_the_result_that_was_shown(machine, shop, brain):
 async def test_from_an_agents_shell_a_verdict_is_that_agents_vote(machine, shop, brain, monkeypatch):
     brain.policy.set_council(["claude-code", "gemini", "cursor"], quorum=1)
     task, _ = hand_in(machine, shop)
-    monkeypatch.setenv("CLAUDECODE", "1")
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s1")
     async with console(shop) as user:
         await user.reads("a verdict here is that agent's vote")
         await user.reads("Result from codex")
@@ -135,8 +136,11 @@ async def test_the_prompt_completes_recalls_chooses_and_keeps_what_was_refused(m
 
 
 @piloted
-async def test_the_commands_set_who_works_and_who_decides(shop, brain, monkeypatch):
-    monkeypatch.setattr("agentbrain.install.room_process.ensure_room", lambda folder, *_, **__: f"url of {folder[-4:]}")
+async def test_the_commands_set_who_works_and_who_decides(machine, shop, brain, monkeypatch):
+    browser, room = Stub(machine, "browser"), RoomProcess(str(shop))
+    monkeypatch.setenv("BROWSER", "browser")
+    machine.callback(room.stop)
+    url = room.ensure(0)
     async with console(shop) as user:
         for typed, answer in [
             ("/help", "/dashboard"),
@@ -147,16 +151,23 @@ async def test_the_commands_set_who_works_and_who_decides(shop, brain, monkeypat
             ("/council codex gemini --quorum 3/4", "Council: codex, gemini, with a quorum of 3/4."),
             ('/checks "make test" "make lint"', '"make lint"'),
             ("/message all Hold off", "to all"),
-            ("/dashboard", "url of shop"),
+            ("/dashboard", url),
         ]:
             await user.enter(typed)
             await user.reads(answer)
         assert brain.policy.get().checks == ["make test", "make lint"]
         assert brain.messages.history()[0].text == "Hold off"
+        await user.until(lambda: browser.calls)
 
         for typed in ("/worker none", "/council none", "/checks --none"):
             await user.enter(typed)
         assert (brain.delegation.pinned(), brain.policy.get().reviewers, brain.policy.get().checks) == (None, [], [])
+
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s1")
+    async with console(shop) as user:
+        await user.enter("/dashboard")
+        await user.reads("The control room is at")
+        assert url[-20:] not in user.transcript
 
 
 @piloted

@@ -5,23 +5,27 @@ import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.intake import required
 from agentbrain.base.wording import count, word
 from agentbrain.brain import Brain
-from agentbrain.context import office_replies, review_replies
+from agentbrain.context import board, office_replies, review_replies
+from agentbrain.context.arrivals import Arrivals
 from agentbrain.context.board import Board
-from agentbrain.context.desk import Desk, ResultChanged, is_unmerged
-from agentbrain.runner.continuing import Continuing
-from agentbrain.tasks.records import ANYONE, DONE, HANDED_OFF, REVIEW
-from agentbrain.tasks.review.records import APPROVED, CHANGES
-from agentbrain.tasks.review.reviews import Review, Standing, how_to_override
+from agentbrain.context.review_desk import ReviewDesk, Shown
+from agentbrain.install.browser import open_privately
+from agentbrain.install.room_process import RoomProcess, ensure_room
+from agentbrain.runner.steering import Steering
+from agentbrain.tasks.records import ANYONE, HANDED_OFF, REVIEW
+from agentbrain.tasks.review.reviews import Standing, how_to_override
+from agentbrain.tui.console_watch import DIFF_LINES
+from agentbrain.tui.diff_rows import diff_rows
 from agentbrain.tui.plain import short
 from agentbrain.tui.rows import ACCENT, BLANK, MUTED, STRONG, WARN, Row, hint, line, row
-from agentbrain.tui.task_rows import card_line, diff_rows, in_order
+from agentbrain.tui.task_rows import card_line, in_order
 
-_DIFF_LINES = 400
 _NONE = ("none", "--none")
 # A path, such as /api/users, begins a task and not a command.
 _COMMAND = re.compile(r"(/[\w-]*)(?:\s+|$)(.*)", re.DOTALL)
@@ -34,10 +38,10 @@ class Call:
     """What followed the command's name."""
     worker: str
     """The one chosen with Shift+Tab, if any."""
-    seen: Review | None
+    seen: Shown | None
     """The result that was up for a verdict when the typing began."""
     say: Callable[[Iterable[Row]], None]
-    show: Callable[[Review], None]
+    show: Callable[[Shown], None]
     """Puts a result up for a verdict."""
     adopt: Callable[[str], None]
     """Has a task's result brought back to this console."""
@@ -78,9 +82,9 @@ def delegate(call: Call) -> None:
 
 
 def _approve(call: Call) -> None:
-    if call.words and call.seen and call.brain.tasks.get(call.words).id != call.seen.task_id:
+    if call.words and call.seen and call.brain.tasks.get(call.words).id != call.seen.task.id:
         raise UsageError(f"/approve is for the result that was shown. Look at that one first: /review {call.words}")
-    now = _judge(call, APPROVED, "")
+    now = _judge(call, "")
     if now.open and now.open.held:
         raise BrainError(f"Not merged: {now.open.held}")
     if now.open and not now.counted_as:
@@ -90,58 +94,66 @@ def _approve(call: Call) -> None:
 def _changes(call: Call) -> None:
     if not call.words:
         raise UsageError("Say what to fix: /changes handle an empty cart")
-    now, continuing = _judge(call, CHANGES, call.words), _continuing(call.brain)
-    if now.task.status != HANDED_OFF:
-        return
-    call.adopt(now.task.id)
-    if now.task.worker and continuing.can_start(now.task.worker):
+    if (now := _judge(call, call.words)).task.status == HANDED_OFF:
+        call.adopt(now.task.id)
         try:
-            continuing.start(now.task, now.task.worker)
-            return
+            _steering(call.brain).resume_worker(now.task.id)
         except BrainError as error:
-            call.tell(f"It was sent back, but its worker was not started: {error}", style=WARN)
-    call.say([row("  ", hint((f"/continue {short(now.task.id)}", "starts an agent on it")))])
+            call.tell(f"Sent back. {error}", style=WARN)
+            call.say([row("  ", hint((f"/continue {short(now.task.id)}", "starts an agent on it")))])
 
 
-def _judge(call: Call, verdict: str, notes: str) -> Standing:
-    if call.seen is None:
+def _judge(call: Call, changes: str) -> Standing:
+    """With no changes, it approves."""
+    if (seen := call.seen) is None:
         raise BrainError("No result was up for a verdict when you began to type. /review shows what waits.")
+    desk, id = ReviewDesk(call.brain._parts), seen.task.id
     try:
-        now = Desk(call.brain._parts).judge(call.seen, verdict, notes)
-    except ResultChanged as changed:
-        call.show(changed.review)
+        now = desk.send_back(id, seen.key, changes) if changes else desk.approve(id, seen.key)
+    except BrainError:
+        if (latest := desk.shown(id, DIFF_LINES)) and latest.key != seen.key:
+            call.show(latest)
         raise
     if now.counted_as:
         whose = f"This is {word(now.counted_as)}'s session, so it counts as that agent's vote."
-        call.tell(f"{whose} {how_to_override(now.task.id)}", style=WARN)
+        call.tell(f"{whose} {how_to_override(id)}", style=WARN)
     return now
 
 
 def _review(call: Call) -> None:
-    tasks = call.brain.tasks
-    waiting = [*tasks.list(REVIEW, limit=50)[::-1], *filter(is_unmerged, tasks.list(DONE, limit=20))]
-    ids = [task.id for task in waiting]
-    if not (meant := call.words or (call.seen.task_id if call.seen and call.seen.task_id in ids else "".join(ids[:1]))):
+    parts = call.brain._parts
+    tasks = [*call.brain.tasks.list(REVIEW, limit=50)[::-1], *(card.task for card in Board(parts).unmerged(20))]
+    tasks.sort(key=lambda task: not (call.seen and task.id == call.seen.task.id))
+    if not (call.words or tasks):
         call.tell("Nothing waits in review.")
         return
-    now = Desk(call.brain._parts).call_in(meant)
-    if now.open is None:
-        call.tell(*review_replies.standing(now))
+    task = call.brain.tasks.get(call.words) if call.words else tasks[0]
+    Arrivals(parts).call_in(task)
+    if (shown := ReviewDesk(parts).shown(task.id, DIFF_LINES)) is None:
+        call.tell(*review_replies.standing(call.brain.reviews.get(task.id)))
         return
-    call.say([BLANK, *diff_rows(call.brain.reviews.diff(now.task.id), _DIFF_LINES)])
-    call.show(now.open)
-    if others := [task for task in waiting if task.id != now.task.id]:
+    call.say([BLANK, *diff_rows(shown.diff)] if shown.diff and shown.diff.files else [])
+    call.show(shown)
+    if others := [other for other in tasks if other.id != task.id]:
         call.say([BLANK, row("  ", (f"{count(len(others), 'more result')}:", MUTED))])
-        call.say(row("  ", line((f"/review {short(task.id)}", ACCENT), task.objective), most=1) for task in others[:5])
+        call.say(row("  ", line((f"/review {short(each.id)}", ACCENT), each.objective), most=1) for each in others[:5])
 
 
 def _continue(call: Call) -> None:
-    words, continuing = call.words.split(), _continuing(call.brain)
+    brain, words, steering = call.brain, call.words.split(), _steering(call.brain)
     agents, ids = [each[1:] for each in words if each[0] == "@"], [each for each in words if each[0] != "@"]
     if agents[1:] or ids[1:]:
         raise UsageError("Give at most a task and an agent: /continue a1b2c3 @codex")
-    task = call.brain.tasks.get(ids[0]) if ids else continuing.latest()
-    continuing.start(task, "".join(agents) or call.worker)
+    stages = Board(brain._parts).ids()
+    if not (ids := ids or stages[board.STUCK] or stages[board.DELEGATED]):
+        raise BrainError("No task is handed off, blocked, failed or waiting.")
+    task, ready = brain.tasks.get(ids[0]), steering.ready()
+    agents += (
+        [call.worker] if call.worker else [each.agent for each in brain.agents.route(task.id) if each.agent in ready]
+    )
+    if not agents:
+        raise BrainError(f"No agent can be started from here. Open one, and tell it to continue {task.id}.")
+    steering.resume(task.id, agents[0])
     call.adopt(task.id)
 
 
@@ -216,9 +228,12 @@ def _commands_in(words: str) -> list[str]:
 
 
 def _dashboard(call: Call) -> None:
-    from agentbrain.install.room_process import ensure_room  # Slow to import.
-
-    call.say([row("  ", "The control room is at ", (ensure_room(call.brain._workspace.folder), ACCENT))])
+    folder = call.brain._workspace.folder
+    url = ensure_room(folder)
+    # With the token, an agent could approve its own work.
+    address = url if call.brain._parts.reader.caller().is_user else urlsplit(url).netloc
+    call.say([row("  ", "The control room is at ", (address, ACCENT))])
+    open_privately(url, RoomProcess(folder).page)
 
 
 def _help(call: Call) -> None:
@@ -227,8 +242,8 @@ def _help(call: Call) -> None:
         call.say([row(line((name, ACCENT), (takes, MUTED)).pad_left(2).truncate(29, pad=True), about)])
 
 
-def _continuing(brain: Brain) -> Continuing:
-    return Continuing(brain._parts, brain.agents, brain.delegation, brain.runs)
+def _steering(brain: Brain) -> Steering:
+    return Steering(brain._parts, brain.delegation, brain.runs)
 
 
 COMMANDS = {
@@ -243,7 +258,7 @@ COMMANDS = {
     "/lead": Command(_lead, "[agent|none]", "Have one agent review the others' work"),
     "/council": Command(_council, "[agents|none]", "Have several vote; takes --quorum 2/3"),
     "/checks": Command(_checks, "[commands|none]", "Set what is run on every result"),
-    "/dashboard": Command(_dashboard, "", "Start the control room, and give its address"),
+    "/dashboard": Command(_dashboard, "", "Open the control room in your browser"),
     "/help": Command(_help, "", "List the commands and keys"),
 }
 QUITTING, QUIT_ABOUT = ("/quit", "/exit"), "Leave; the agents go on working"

@@ -15,8 +15,8 @@ from agentbrain.base.errors import UsageError
 from agentbrain.brain import Brain
 from agentbrain.clients import agent_id
 from agentbrain.context import board
+from agentbrain.context.review_desk import Shown
 from agentbrain.runner.delegation import Worker
-from agentbrain.tasks.review.reviews import Review
 from agentbrain.tui import commands
 from agentbrain.tui.commands import COMMANDS, QUIT_ABOUT, QUITTING, Call
 from agentbrain.tui.console_watch import ConsoleWatch, News
@@ -46,11 +46,11 @@ class Console(LiveApp):
     def __init__(self, folder: str, db: str | None = None) -> None:
         super().__init__(folder, db)
         self.prompt = Prompt(self._offers)
-        self.shown: Review | None = None
+        self.shown: Shown | None = None
         """The result that is up for a verdict. It stays so until it is judged, or another is asked for."""
         self.busy = 0
-        self._seen: Review | None = None
-        self._queued: dict[str, Review] = {}
+        self._seen: Shown | None = None
+        self._queued: dict[str, Shown] = {}
         self._own: set[str] = set()
         self._candidates: list[Worker] = []
         self._chosen = ""
@@ -96,7 +96,7 @@ class Console(LiveApp):
             worker=self._chosen,
             seen=self._seen,
             say=lambda rows: self.later(self._write, list(rows)),
-            show=lambda review: self.later(self._put_up, review),
+            show=lambda result: self.later(self._put_up, result),
             adopt=self._own.add,
         )
 
@@ -154,26 +154,26 @@ class Console(LiveApp):
             self._store_watch.poke()
 
     def _take_results(self, news: News) -> None:
-        if self.shown and self.shown.task_id in news.judged:
+        if self.shown and self.shown.task.id in news.judged:
             self.shown = None
-        known = {id: review for id, review in self._queued.items() if id not in news.judged}
-        self._queued = known | {review.task_id: review for review in news.results}
-        meant = self.shown.task_id if self.shown else next(iter(self._queued), "")
-        if (review := self._queued.pop(meant, None)) and review != self.shown:
-            self._put_up(review)
-        others = [review for id, review in self._queued.items() if id not in known]
+        known = {id: result for id, result in self._queued.items() if id not in news.judged}
+        self._queued = known | {result.task.id: result for result in news.results}
+        meant = self.shown.task.id if self.shown else next(iter(self._queued), "")
+        if (result := self._queued.pop(meant, None)) and result.review != (self.shown and self.shown.review):
+            self._put_up(result)
+        others = [result for id, result in self._queued.items() if id not in known]
         rows = [
-            line(("Also in review", ACCENT), (f"/review {short(each.task_id)}", MUTED), each.objective)
+            line(("Also in review", ACCENT), (f"/review {short(each.task.id)}", MUTED), each.task.objective)
             for each in others
         ]
         self._write([row(("◆ ", ACCENT), each, most=1) for each in rows], apart=True)
 
-    def _put_up(self, review: Review) -> None:
-        if self.shown and self.shown.task_id != review.task_id:
-            self._queued[self.shown.task_id] = self.shown
-        self._queued.pop(review.task_id, None)
-        self.shown = review
-        self._write(result_rows(review), apart=True)
+    def _put_up(self, result: Shown) -> None:
+        if self.shown and self.shown.task.id != result.task.id:
+            self._queued[self.shown.task.id] = self.shown
+        self._queued.pop(result.task.id, None)
+        self.shown = result
+        self._write(result_rows(result), apart=True)
         self._show_foot()
 
     def _write(self, rows: Iterable[Row], *, apart: bool = False) -> None:
@@ -211,7 +211,7 @@ class Console(LiveApp):
         reasons = [*["your choice"] * bool(wanted), *(pick.reasons if pick else ())]
         if self.shown and self.prompt.text.startswith(("/approve", "/changes")):
             seen = self._seen or self.shown
-            left = line(("◆", ACCENT), (short(seen.task_id), MUTED), seen.objective)
+            left = line(("◆", ACCENT), (short(seen.task.id), MUTED), seen.task.objective)
         else:
             left = line(("→", ACCENT), (pick.agent if pick else wanted, STRONG), ("; ".join(reasons), MUTED))
         self.show_in(self._pick, left)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from agentbrain.brain import Brain
 from agentbrain.context import board
 from agentbrain.context.alerts import STALLED, Alert, Alerts
+from agentbrain.context.arrivals import Arrivals, is_unmerged
 from agentbrain.context.board import Board, Card, Lane
-from agentbrain.context.desk import Desk, is_unmerged
 from agentbrain.context.happening_words import USER
 from agentbrain.context.happenings import Happening, Happenings
+from agentbrain.context.review_desk import ReviewDesk, Shown
 from agentbrain.runner.delegation import Worker
 from agentbrain.tasks.records import BLOCKED, DONE, FAILED, HANDED_OFF, Task
-from agentbrain.tasks.review.reviews import Review
 from agentbrain.tui.plain import short
 from agentbrain.tui.rows import ACCENT, BAD, GOOD, MUTED, STRONG, TONES, WARN, Row, hint, line, row
 
@@ -20,13 +20,14 @@ Passage = tuple[Row | None, list[Row]]
 """Rows, and the heading that they belong under."""
 
 _STOPPED = {HANDED_OFF: ("◇ ", "Handed off", WARN), BLOCKED: ("■ ", "Blocked", BAD), FAILED: ("✗ ", "Failed", BAD)}
+DIFF_LINES = 400
 _AT_ONCE = 200
 
 
 @dataclass(frozen=True, kw_only=True)
 class News:
     passages: list[Passage]
-    results: list[Review]
+    results: list[Shown]
     """Those that have become ready for a verdict, or have changed. The oldest first."""
     judged: set[str]
     """The tasks that have left review."""
@@ -42,7 +43,7 @@ class ConsoleWatch:
         parts = brain._parts
         self._brain = brain
         self._own = own
-        self._board, self._desk, self._alerts = Board(parts), Desk(parts), Alerts(parts)
+        self._board, self._arrivals, self._alerts = Board(parts), Arrivals(parts), Alerts(parts)
         self._happenings = Happenings(parts)
         self._cursor = self._happenings.cursor()
         self._in_review: set[str] = set()
@@ -50,7 +51,7 @@ class ConsoleWatch:
 
     def look(self) -> News:
         self._call_in_own()
-        lanes, marks = self._board.lanes(done=0), self._desk.in_review()
+        lanes, marks = self._board.lanes(done=0), self._arrivals.in_review()
         results = list(self._results(lanes[board.REVIEW].cards, marks))
         judged, self._in_review = self._in_review - set(marks), set(marks)
         self._told = {id: mark for id, mark in self._told.items() if id in marks}
@@ -70,26 +71,24 @@ class ConsoleWatch:
     def _call_in_own(self) -> None:
         for id in self._own.copy():
             task = self._brain._parts.reader.load(id)
-            if task and task.status == DONE and not self._desk.is_worked_on(id):
+            if task and task.status == DONE and not self._arrivals.is_worked_on(id):
                 self._own.discard(id)
-                self._desk.call_in(id)
+                self._arrivals.call_in(task)
 
-    def _results(self, cards: list[Card], marks: dict[str, str]) -> Iterator[Review]:
+    def _results(self, cards: list[Card], marks: dict[str, str]) -> Iterator[Shown]:
         for id in (card.task.id for card in reversed(cards)):
-            if id in marks and self._told.get(id) != marks[id] and not self._desk.is_worked_on(id):
+            if id in marks and self._told.get(id) != marks[id] and not self._arrivals.is_worked_on(id):
                 self._told[id] = marks[id]
-                if review := self._brain.reviews.get(id).open:
-                    yield review
+                if shown := ReviewDesk(self._brain._parts).shown(id, DIFF_LINES):
+                    yield shown
 
     def _passages(self, happenings: list[Happening]) -> Iterator[Passage]:
-        is_hidden, reader = self._desk.hides_transcripts(), self._brain._parts.reader
-        tasks = {id: reader.load(id) for id in {each.task for each in happenings if each.task}}
+        objectives = self._happenings.objectives({each.task for each in happenings})
         for each in happenings:
-            is_line = each.id.startswith("line_")
             # The user knows what they typed, and an alert tells of a handoff.
             is_known = each.agent == USER and (each.kind in ("task", "progress", "message") or each.verb == "voted")
-            if not (is_known or (is_line and is_hidden) or (each.kind == "handoff" and each.task)):
-                yield _heading(each.agent, tasks.get(each.task)), [_happening_row(each)]
+            if not (is_known or (each.kind == "handoff" and each.task)):
+                yield _heading(each, objectives.get(each.task, "")), [_happening_row(each)]
 
     def _alert_rows(self, alert: Alert) -> list[Row]:
         task = alert.task
@@ -113,9 +112,9 @@ def _event_rows(kind: tuple[str, str, str], task: Task, reason: str) -> list[Row
     return [row((sign, style), title, most=1), *[row("  ", reason, most=4)] * bool(reason)]
 
 
-def _heading(agent: str, task: Task | None) -> Row:
-    about = line((short(task.id), MUTED), (task.objective, MUTED)) if task else line()
-    return row(("● ", ACCENT), line(("you" if agent == USER else agent, STRONG), about), most=1)
+def _heading(happening: Happening, objective: str) -> Row:
+    agent = "you" if happening.agent == USER else happening.agent
+    return row(("● ", ACCENT), line((agent, STRONG), (short(happening.task), MUTED), (objective, MUTED)), most=1)
 
 
 def _happening_row(happening: Happening) -> Row:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
+from agentbrain.context.review_desk import Shown
 from agentbrain.tasks.review import records
 from agentbrain.tasks.review.records import Check, Vote
 from agentbrain.tasks.review.reviews import Review
+from agentbrain.tui.diff_rows import file_line
 from agentbrain.tui.plain import short
 from agentbrain.tui.rows import ACCENT, BAD, GOOD, MUTED, STRONG, WARN, Row, hint, line, row, text
 from agentbrain.tui.task_rows import field
@@ -19,17 +21,20 @@ _NO_RECEIPT = {
 _TAIL_LINES = 5
 
 
-def result_rows(review: Review) -> Iterator[Row]:
+def result_rows(shown: Shown) -> Iterator[Row]:
+    review = shown.review
     title = line((f"Result from {review.worker}", f"{STRONG} {ACCENT}"), (short(review.task_id), MUTED))
     yield row(("◆ ", ACCENT), title)
-    rows = [*_evidence(review), row("", _choices(review))]
+    rows = [*_evidence(shown), row("", _choices(review))]
     yield from (Row(text("  ", each.margin), each.body, each.most) for each in rows)
 
 
-def _evidence(review: Review) -> Iterator[Row]:
+def _evidence(shown: Shown) -> Iterator[Row]:
+    review, files = shown.review, shown.diff.files if shown.diff else []
+    changed = [*map(file_line, files), *map(line, review.changed_files[len(files) :])]
     yield from (each._replace(most=3) for each in field("Goal", [line((review.objective, STRONG))]))
     yield from field("Claims", list(map(line, review.claims[::-1])), 4)
-    yield from field("Changed", list(map(line, review.changed_files)) or [text(("nothing", WARN))], 6)
+    yield from field("Changed", changed or [text(("nothing", WARN))], 6)
     checks = [each for check in review.checks for each in _check(check)]
     yield from field("Checks", checks or [text(_NO_RECEIPT.get(review.checks_state, ""))])
     yield from field("Flags", [line((f"▲ {flag.kind}", WARN), flag.text) for flag in review.flags])

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from agentbrain.base.wording import count
 from agentbrain.context import board
 from agentbrain.context.board import Card, Lane
 from agentbrain.tasks import records
-from agentbrain.tui.plain import age, one_line, short
+from agentbrain.tui.plain import age, short
 from agentbrain.tui.rows import ACCENT, BAD, GOOD, INFO, MUTED, STRONG, WARN, Row, line, row, text
 
 # Each light differs in shape and word, and not only in colour.
@@ -88,6 +87,7 @@ def brief(card: Card, folder: str, changed: list[str], warning: str) -> Iterator
     merged = task.merged and line(f"into {task.merged.into} as {task.merged.commit[:8]}")
     yield from field("Goal", [text((task.objective, STRONG))])
     yield from field("Warning", [text((warning, WARN))] if warning else [])
+    yield from field("Handed off", [text(card.stop_reason)] if card.stop_reason else [])
     yield from field("Blocked by", [text((each, BAD)) for each in task.blockers])
     yield from field("Next", [text(task.next_action)] if task.next_action else [])
     yield from field("Remaining", [text(("○ ", MUTED), each) for each in task.remaining])
@@ -98,22 +98,3 @@ def brief(card: Card, folder: str, changed: list[str], warning: str) -> Iterator
     yield from field("Merged" if merged else "Folder", [merged or where])
     session = card.session and f"session {card.session.session_id} ({card.session.mode})"
     yield from field("Id", [line(task.id, (session or "", MUTED))])
-
-
-def diff_rows(diff: str, most: int) -> Iterator[Row]:
-    lines, in_hunk = diff.removesuffix("\n").split("\n") if diff else [], False
-    for place, each in enumerate(lines[:most]):
-        if each.startswith("diff --git "):
-            in_hunk = False
-            yield from [row("")] * bool(place)
-            yield row("", (one_line(each.rpartition(" b/")[2].removeprefix("diff --git ")), STRONG))
-        elif each.startswith("@@"):
-            in_hunk = True
-            yield row("", (each, ACCENT), most=1)
-        elif in_hunk:
-            style = {"+": GOOD, "-": BAD, "\\": MUTED}.get(each[:1], "")
-            yield row((f"{each[:1]:<2}", style), (each[1:], style))
-        elif not each.startswith(("index ", "--- ", "+++ ")):
-            yield row("", (each, MUTED))
-    if lines[most:]:
-        yield row("", (f"{count(len(lines) - most, 'more line')} of the diff left out.", WARN))

@@ -17,6 +17,7 @@ from agentbrain.brain import Brain
 from agentbrain.context import office_replies
 from agentbrain.context.board import Board, Card, Lane
 from agentbrain.runner.opening import open_in_editor
+from agentbrain.runner.steering import Steering
 from agentbrain.store.presence import IDLE, OFFLINE
 from agentbrain.tasks.office import Desk
 from agentbrain.tasks.records import ANYONE
@@ -98,7 +99,9 @@ class Top(LiveApp):
     def on_input_submitted(self) -> None:
         if not ((card := self._addressee) and (words := self.message.value.strip())):
             return
-        to = card.session.session_id if card.session else card.agent
+
+        def send(brain: Brain) -> str:
+            return office_replies.sent(Steering(brain._parts, brain.delegation, brain.runs).tell(card.task.id, words))
 
         def ended(fault: str) -> None:
             if fault:
@@ -106,9 +109,7 @@ class Top(LiveApp):
                 self.complain(fault)
 
         self.action_cancel()
-        self.perform(
-            self._telling(lambda brain: office_replies.sent(brain.messages.send(to, words, card.task.id))), ended
-        )
+        self.perform(self._telling(send), ended)
 
     def action_turn(self, step: int) -> None:
         names = list(VIEWS)

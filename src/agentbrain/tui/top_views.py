@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator
 
 from agentbrain.brain import Brain
+from agentbrain.context.arrivals import Arrivals
 from agentbrain.context.board import Board, Card
-from agentbrain.context.desk import Desk
-from agentbrain.context.work_diff import work_diff
+from agentbrain.context.review_desk import ReviewDesk
 from agentbrain.tasks.changes import git_state
 from agentbrain.tasks.records import DEVELOPER, DONE
+from agentbrain.tui.diff_rows import diff_rows
 from agentbrain.tui.plain import time_of_day
 from agentbrain.tui.rows import ACCENT, BLANK, MUTED, STRONG, Row, line, row, text
-from agentbrain.tui.task_rows import brief, diff_rows, said
+from agentbrain.tui.task_rows import brief, said
 
 _DIFF_LINES = 2000
 _LINES = 300
@@ -26,13 +27,13 @@ def _brief(brain: Brain, card: Card) -> Iterator[Row]:
 
 
 def _diff(brain: Brain, card: Card) -> Iterator[Row]:
-    yield from list(diff_rows(work_diff(brain._parts, card.task), _DIFF_LINES)) or _nothing("No changes to show.")
+    diff = ReviewDesk(brain._parts).work(card.task, _DIFF_LINES)
+    yield from diff_rows(diff) if diff and diff.files else _nothing("No changes to show.")
 
 
 def _timeline(brain: Brain, card: Card) -> Iterator[Row]:
     for moment in brain.history.log(card.task.id)[-_LINES:]:
-        who = "you" if moment.agent in (DEVELOPER, "user") else moment.agent
-        yield row((f"{time_of_day(moment.at)}  ", MUTED), line((who, STRONG), moment.text))
+        yield row((f"{time_of_day(moment.at)}  ", MUTED), line((_name(moment.agent), STRONG), moment.text))
 
 
 def _routing(brain: Brain, card: Card) -> Iterator[Row]:
@@ -45,17 +46,21 @@ def _routing(brain: Brain, card: Card) -> Iterator[Row]:
 
 
 def _output(brain: Brain, card: Card) -> Iterator[Row]:
-    if Desk(brain._parts).hides_transcripts():
+    if Arrivals(brain._parts).hides_transcripts():
         yield from _nothing("This is an agent's session, and transcripts are sealed until it has voted.")
         return
-    lines, agent = Board(brain._parts).transcript(card.task, _LINES), ""
+    lines, agent = Board(brain._parts).conversation(card.task, _LINES), ""
     for each in lines:
         if each.agent != agent:
-            yield from [*[BLANK] * bool(agent), row(("● ", ACCENT), line((each.agent, STRONG)))]
+            yield from [*[BLANK] * bool(agent), row(("● ", ACCENT), line((_name(each.agent), STRONG)))]
             agent = each.agent
         yield said(text((f"{time_of_day(each.at)}  ", MUTED)), each.kind, each.text)
     if not lines:
         yield from _nothing("No output yet. What its agent does and says appears here as it happens.")
+
+
+def _name(agent: str) -> str:
+    return "you" if agent in (DEVELOPER, "user") else agent
 
 
 def _nothing(words: str) -> list[Row]:

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from agentbrain.base.wording import count, word
 from agentbrain.brain import Brain
 from agentbrain.context.board import Board
-from agentbrain.context.desk import is_unmerged
-from agentbrain.tasks.records import DONE
 from agentbrain.tui.rows import ACCENT, BLANK, MUTED, STRONG, WARN, Row, hint, line, row
 from agentbrain.tui.task_rows import counts, field
 
@@ -17,7 +15,7 @@ def welcome(brain: Brain) -> Iterator[Row]:
     name, caller = os.path.basename(parts.reader.checkout().main), parts.reader.caller()
     reviewers = f"a council of {', '.join(policy.council)}" if policy.council else policy.lead or "you"
     checks = line(" · ".join(policy.checks), ("" if policy.checks_trusted else "(not trusted yet)", WARN))
-    finished = sum(map(is_unmerged, brain.tasks.list(DONE, limit=20)))
+    finished = len(Board(parts).unmerged(20))
     tasks = [counts(Board(parts).lanes(done=0))]
     tasks += [line(f"{count(finished, 'finished task')} to merge:", ("/review", ACCENT))] * bool(finished)
 
