@@ -15,8 +15,8 @@ export function panAndZoom(viewport, sheet, buttons) {
     viewport.scrollTo(left, top);
   };
   const fit = () => {
-    const tallest = parseFloat(getComputedStyle(viewport).maxHeight);
-    zoomTo(Math.min(1, viewport.offsetWidth / parseFloat(sheet.style.width), tallest / parseFloat(sheet.style.height)));
+    const [width, height] = [sheet.style.width, sheet.style.height].map(parseFloat);
+    zoomTo(Math.min(1, (viewport.offsetWidth - 1) / width, (viewport.offsetHeight - 1) / height));
   };
   const ways = { in: () => zoomTo(scale * STEP), out: () => zoomTo(scale / STEP), fit };
 
@@ -36,9 +36,9 @@ export function panAndZoom(viewport, sheet, buttons) {
 
 function dragToPan(viewport) {
   let start;
-  viewport.addEventListener("pointerdown", ({ pointerType, target, clientX, clientY }) => {
-    const isOnSheet = pointerType === "mouse" && target !== viewport;
-    start = isOnSheet && { clientX, clientY, left: viewport.scrollLeft, top: viewport.scrollTop };
+  viewport.addEventListener("pointerdown", ({ pointerType, target, clientX, clientY, offsetX, offsetY }) => {
+    const isOnScrollbar = target === viewport && (offsetX >= viewport.clientWidth || offsetY >= viewport.clientHeight);
+    start = pointerType === "mouse" && !isOnScrollbar && { clientX, clientY, left: viewport.scrollLeft, top: viewport.scrollTop };
   });
   viewport.addEventListener("pointermove", ({ buttons, clientX, clientY, pointerId }) => {
     if (!start || buttons !== 1) return;
