@@ -60,7 +60,7 @@ async def test_a_verdict_is_for_the_result_that_was_shown(machine, shop, brain):
         first, folder = hand_in(machine, shop)
         await user.sees("Result from codex")
         await user.press("enter")
-        await user.sees("No result was up for a verdict when you began")
+        await user.sees("A result arrived as you typed")
 
         second, _ = hand_in(machine, shop, "Add a cart", files={"cart.py": "x\n"})
         await user.sees(f"Also in review /review {short(second)}")
@@ -239,3 +239,25 @@ def test_without_a_project_or_a_terminal_it_prints_help_and_creates_nothing(mach
     assert "needs a terminal" in machine.cli(shop, "top", code=1).stderr
     assert "no project" in machine.cli(machine.home, "notify", code=1).stderr
     assert snapshot(machine.home) == before
+
+
+@piloted
+async def test_the_transcript_follows_its_end_unless_it_was_scrolled_back(shop, brain):
+    project = brain.projects.for_writing()
+
+    def say(*lines):
+        for line in lines:
+            brain._workspace.feed.add(project, str(shop), "codex", "s", "reply", line)
+
+    async with console(shop) as user:
+        with brain._workspace.database.transaction():
+            say(*(f"line {number}." for number in range(450)))
+        await user.sees("line 449.")
+        await user.press("pageup")
+        say("The newest")
+        await user.reads("The newest")
+        assert "line 420." in user.screen and "The newest" not in user.screen
+
+        await user.press("pagedown", "pagedown")
+        say("Newer still")
+        await user.sees("Newer still")

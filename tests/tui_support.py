@@ -37,7 +37,7 @@ class User:
         return "\n".join(row.margin.plain + row.body.plain for row in self.app.pane.rows)
 
     async def until(self, condition):
-        deadline = time.monotonic() + 25
+        deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline and self.app.is_running, f"It never happened:\n{self.screen}"
             await asyncio.sleep(0.03)

@@ -38,8 +38,10 @@ class Call:
     """What followed the command's name."""
     worker: str
     """The one chosen with Shift+Tab, if any."""
-    seen: Shown | None
-    """The result that was up for a verdict when the typing began."""
+    shown: Shown | None
+    """The result that is up for a verdict."""
+    was_seen: bool
+    """Whether it has been so since the typing began, with no other on its way."""
     say: Callable[[Iterable[Row]], None]
     show: Callable[[Shown], None]
     """Puts a result up for a verdict."""
@@ -82,7 +84,7 @@ def delegate(call: Call) -> None:
 
 
 def _approve(call: Call) -> None:
-    if call.words and call.seen and call.brain.tasks.get(call.words).id != call.seen.task.id:
+    if call.words and call.shown and call.brain.tasks.get(call.words).id != call.shown.task.id:
         raise UsageError(f"/approve is for the result that was shown. Look at that one first: /review {call.words}")
     now = _judge(call, "")
     if now.open and now.open.held:
@@ -105,8 +107,10 @@ def _changes(call: Call) -> None:
 
 def _judge(call: Call, changes: str) -> Standing:
     """With no changes, it approves."""
-    if (seen := call.seen) is None:
-        raise BrainError("No result was up for a verdict when you began to type. /review shows what waits.")
+    if (seen := call.shown) is None:
+        raise BrainError("No result is up for a verdict. /review shows what waits.")
+    if not call.was_seen:
+        raise BrainError("A result arrived as you typed, so nothing was done. Read it, and press Enter again.")
     desk, id = ReviewDesk(call.brain._parts), seen.task.id
     try:
         now = desk.send_back(id, seen.key, changes) if changes else desk.approve(id, seen.key)
@@ -123,7 +127,7 @@ def _judge(call: Call, changes: str) -> Standing:
 def _review(call: Call) -> None:
     parts = call.brain._parts
     tasks = [*call.brain.tasks.list(REVIEW, limit=50)[::-1], *(card.task for card in Board(parts).unmerged(20))]
-    tasks.sort(key=lambda task: not (call.seen and task.id == call.seen.task.id))
+    tasks.sort(key=lambda task: not (call.shown and task.id == call.shown.task.id))
     if not (call.words or tasks):
         call.tell("Nothing waits in review.")
         return
@@ -239,7 +243,7 @@ def _dashboard(call: Call) -> None:
 def _help(call: Call) -> None:
     entries = [(name, each.takes, each.about) for name, each in COMMANDS.items()]
     for name, takes, about in [*entries, ("/quit", "", QUIT_ABOUT), *_KEYS]:
-        call.say([row(line((name, ACCENT), (takes, MUTED)).pad_left(2).truncate(29, pad=True), about)])
+        call.say([row(line((name, ACCENT), (takes, MUTED)).pad_left(2).truncate(31, pad=True), about)])
 
 
 def _steering(brain: Brain) -> Steering:

@@ -1,7 +1,6 @@
 """The console: a prompt box that delegates, over a live transcript."""
 
 import re
-from collections.abc import Iterable
 from functools import partial
 from typing import ClassVar
 
@@ -48,7 +47,8 @@ class Console(LiveApp):
         self.prompt = Prompt(self._offers)
         self.shown: Shown | None = None
         """The result that is up for a verdict. It stays so until it is judged, or another is asked for."""
-        self.busy = 0
+        self.busy: list[str] = []
+        """The commands that are running."""
         self._seen: Shown | None = None
         self._queued: dict[str, Shown] = {}
         self._own: set[str] = set()
@@ -87,15 +87,17 @@ class Console(LiveApp):
             self.exit()
             return
         self.pane.follow()
-        self._write([row(("› ", ACCENT), (event.typed, STRONG), most=8)], apart=True)
-        self.busy += 1
+        self._write_under(echo := row(("› ", ACCENT), (event.typed, STRONG), most=8), [], anew=True)
+        was_seen = _key(self._seen) == _key(self.shown) and "/review" not in self.busy
+        self.busy.append(name)
         run = COMMANDS[name].run if name else commands.delegate
         call = partial(
             Call,
             words=words,
             worker=self._chosen,
-            seen=self._seen,
-            say=lambda rows: self.later(self._write, list(rows)),
+            shown=self.shown,
+            was_seen=was_seen,
+            say=lambda rows: self.later(self._write_under, echo, list(rows)),
             show=lambda result: self.later(self._put_up, result),
             adopt=self._own.add,
         )
@@ -104,7 +106,7 @@ class Console(LiveApp):
             run(made := call(brain=brain))
             made.tell(*brain.take_notices(), style=WARN)
 
-        self.perform(act, partial(self._ended, event.typed, is_task=not name))
+        self.perform(act, partial(self._ended, event.typed, name))
         self._show_foot()
 
     def action_next_worker(self) -> None:
@@ -140,9 +142,7 @@ class Console(LiveApp):
 
     def _take(self, news: News) -> None:
         for heading, rows in news.passages:
-            is_new = heading is None or heading != self._heading
-            self._write([heading, *rows] if heading and is_new else rows, apart=is_new)
-            self._heading = heading
+            self._write_under(heading, rows)
         self._take_results(news)
         active = [card for card in in_order(news.lanes) if card.stage in (board.WORKING, board.CHECKS)]
         more = news.lanes[board.WORKING].total + news.lanes[board.CHECKS].total - _UNDER_WAY
@@ -166,26 +166,29 @@ class Console(LiveApp):
             line(("Also in review", ACCENT), (f"/review {short(each.task.id)}", MUTED), each.task.objective)
             for each in others
         ]
-        self._write([row(("◆ ", ACCENT), each, most=1) for each in rows], apart=True)
+        self._write_under(None, [row(("◆ ", ACCENT), each, most=1) for each in rows])
 
     def _put_up(self, result: Shown) -> None:
         if self.shown and self.shown.task.id != result.task.id:
             self._queued[self.shown.task.id] = self.shown
         self._queued.pop(result.task.id, None)
         self.shown = result
-        self._write(result_rows(result), apart=True)
+        self._write_under(None, list(result_rows(result)))
         self._show_foot()
 
-    def _write(self, rows: Iterable[Row], *, apart: bool = False) -> None:
-        if rows := list(rows):
-            self.pane.add([BLANK] * apart + rows)
-            self._heading = None
+    def _write_under(self, heading: Row | None, rows: list[Row], *, anew: bool = False) -> None:
+        """The heading is written again if something else has come between."""
+        if anew or heading is None or heading != self._heading:
+            rows = [BLANK, *filter(None, [heading]), *rows] if rows or anew else []
+        if rows:
+            self.pane.add(rows)
+            self._heading = heading
 
-    def _ended(self, typed: str, fault: str, *, is_task: bool) -> None:
-        self.busy -= 1
+    def _ended(self, typed: str, name: str, fault: str) -> None:
+        self.busy.remove(name)
         if fault:
             self._refuse(typed, fault)
-        elif is_task:
+        elif name in ("", "/continue"):
             self._chosen = ""
         self._store_watch.poke()
         self._show_foot()
@@ -210,9 +213,12 @@ class Console(LiveApp):
         pick = next((each for each in self._candidates if wanted in ("", each.agent)), None)
         reasons = [*["your choice"] * bool(wanted), *(pick.reasons if pick else ())]
         if self.shown and self.prompt.text.startswith(("/approve", "/changes")):
-            seen = self._seen or self.shown
-            left = line(("◆", ACCENT), (short(seen.task.id), MUTED), seen.task.objective)
+            left = line(("◆", ACCENT), (short(self.shown.task.id), MUTED), self.shown.task.objective)
         else:
             left = line(("→", ACCENT), (pick.agent if pick else wanted, STRONG), ("; ".join(reasons), MUTED))
         self.show_in(self._pick, left)
         self.show_in(self._keys, line(("working…", ACCENT)) if self.busy else hint(("shift+tab", "switches")))
+
+
+def _key(result: Shown | None) -> str:
+    return result.key if result else ""

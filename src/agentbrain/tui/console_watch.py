@@ -48,6 +48,7 @@ class ConsoleWatch:
         self._cursor = self._happenings.cursor()
         self._in_review: set[str] = set()
         self._told: dict[str, str] = {}
+        self._last: tuple[str, Row] | None = None
 
     def look(self) -> News:
         self._call_in_own()
@@ -85,10 +86,24 @@ class ConsoleWatch:
     def _passages(self, happenings: list[Happening]) -> Iterator[Passage]:
         objectives = self._happenings.objectives({each.task for each in happenings})
         for each in happenings:
-            # The user knows what they typed, and an alert tells of a handoff.
-            is_known = each.agent == USER and (each.kind in ("task", "progress", "message") or each.verb == "voted")
-            if not (is_known or (each.kind == "handoff" and each.task)):
-                yield _heading(each, objectives.get(each.task, "")), [_happening_row(each)]
+            if not self._is_told_otherwise(each, happenings):
+                # A memory belongs to no task, and stays under its agent's heading.
+                if each.task or not self._last or self._last[0] != each.agent:
+                    self._last = each.agent, _heading(each, objectives.get(each.task, ""))
+                yield self._last[1], [_happening_row(each)]
+
+    def _is_told_otherwise(self, happening: Happening, beside: list[Happening]) -> bool:
+        """By what the user typed, a heading, an alert, a result, or another line."""
+        kind, subject = happening.kind, happening.subject
+        if happening.agent == USER and (kind in ("task", "progress", "message") or happening.verb == "voted"):
+            return True
+        if kind == "decision":
+            return any(other.kind == "progress" and subject in other.verb for other in beside)
+        if kind == "checks":
+            return happening.task in self._in_review
+        if kind == "notice":
+            return subject.startswith(f"{happening.agent} has {happening.task} in ")
+        return kind == "handoff" and bool(happening.task)
 
     def _alert_rows(self, alert: Alert) -> list[Row]:
         task = alert.task
@@ -126,4 +141,6 @@ def _happening_row(happening: Happening) -> Row:
     if happening.kind == "message":
         return row("  ", (f"{happening.verb} ", ACCENT), happening.subject)
     verb = (happening.verb, tone or (MUTED if happening.subject or happening.kind == "task" else ""))
-    return row("  ", line(verb, happening.subject, (happening.detail, MUTED)), most=3)
+    return row(
+        "  ", line(verb, happening.subject, (happening.detail, MUTED)), most=1 if "checkpoint" in happening.verb else 3
+    )

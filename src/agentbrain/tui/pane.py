@@ -64,10 +64,12 @@ class Pane(ScrollView, can_focus=False):
 
     def _scroll(self, y: float) -> None:
         self.scroll_to(y=y, animate=False, immediate=True, force=True)
+        # One that has only just appeared has missed the scrolling so far.
+        self.call_after_refresh(lambda: setattr(self.vertical_scrollbar, "position", self.scroll_y))
 
     def _wrapped(self, rows: list[Row]) -> Iterator[Content]:
         for margin, body, most in rows if self._width else ():
-            room = max(self._width - margin.cell_length, 8)
+            room = max(self._width - margin.cell_length - 1, 8)
             if body.cell_length <= room and "\n" not in body.plain:
                 yield margin + body
                 continue

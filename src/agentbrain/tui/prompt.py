@@ -20,6 +20,9 @@ class Offer(NamedTuple):
     takes: str
     about: str
 
+    def needs_more(self, typed: str) -> bool:
+        return typed != self.word or self.word.startswith("@") or self.takes.startswith("<")
+
 
 class Prompt(TextArea):
     class Submitted(Message):
@@ -60,7 +63,7 @@ class Prompt(TextArea):
         if key in _NEW_LINE:
             self.insert("\n")
         # Enter runs only what was typed in full: a verdict must not come of a guess.
-        elif offer and (key == "tab" or (key == "enter" and (offer.word != self.text or offer.word[0] == "@"))):
+        elif offer and (key == "tab" or (key == "enter" and offer.needs_more(self.text))):
             self.put(f"{offer.word} ")
         elif key == "enter":
             self._submit()
@@ -104,8 +107,10 @@ class Prompt(TextArea):
         first = max(0, self._chosen - _MENU_LINES + 1)
         width = max((len(offer.word) + len(offer.takes) for offer in matches), default=0) + 3
         lines = [_offer_line(offer, place == self._chosen, width) for place, offer in enumerate(matches)]
+        below = len(lines) - first - _MENU_LINES
+        last = [text((f"  ↓ {below} more" * (below > 0), MUTED))] * (len(lines) > _MENU_LINES)
         if matches or self.menu.display:
-            self.menu.update(Content("\n").join(lines[first : first + _MENU_LINES]))
+            self.menu.update(Content("\n").join([*lines[first : first + _MENU_LINES], *last]))
             self.menu.display = bool(matches)
 
 

@@ -14,7 +14,7 @@ from agentbrain.tui.rows import ACCENT, BAD, GOOD, MUTED, STRONG, WARN, Row, hin
 from agentbrain.tui.task_rows import field
 
 _NO_RECEIPT = {
-    records.NO_CHECKS: ("none are set; /checks sets them", MUTED),
+    records.NO_CHECKS: ("none are set", MUTED),
     records.UNTRUSTED: ("not run, since they are not trusted here; see `agentbrain trust`", WARN),
     records.PENDING: ("still running", WARN),
 }
@@ -35,6 +35,10 @@ def _evidence(shown: Shown) -> Iterator[Row]:
     yield from (each._replace(most=3) for each in field("Goal", [line((review.objective, STRONG))]))
     yield from field("Claims", list(map(line, review.claims[::-1])), 4)
     yield from field("Changed", changed or [text(("nothing", WARN))], 6)
+    yield from judgement(review)
+
+
+def judgement(review: Review) -> Iterator[Row]:
     checks = [each for check in review.checks for each in _check(check)]
     yield from field("Checks", checks or [text(_NO_RECEIPT.get(review.checks_state, ""))])
     yield from field("Flags", [line((f"▲ {flag.kind}", WARN), flag.text) for flag in review.flags])

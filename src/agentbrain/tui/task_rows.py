@@ -1,10 +1,13 @@
 """Tasks, and what their agents do, as rows."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
 from agentbrain.context import board
+from agentbrain.context.arrivals import is_unmerged
 from agentbrain.context.board import Card, Lane
 from agentbrain.tasks import records
 from agentbrain.tui.plain import age, short
@@ -22,6 +25,7 @@ _LIGHTS = {
     records.FAILED: ("✗", "failed", BAD),
 }
 _STALLED = ("▲", "stalled", WARN)
+_UNMERGED = ("✓", "to merge", ACCENT)
 _ORDER = (board.REVIEW, board.CHECKS, board.WORKING, board.STUCK, board.DELEGATED, board.DONE)
 _VERBS = {"edit": "edited", "command": "ran", "tool": "used", "prompt": "was asked", "permission": "asked to"}
 _AGENT_CELLS = 11
@@ -38,16 +42,18 @@ def in_order(lanes: dict[str, Lane]) -> list[Card]:
 
 def light(card: Card) -> tuple[str, str, str]:
     """A sign, a word and a style."""
+    if is_unmerged(card.task):
+        return _UNMERGED
     return _STALLED if card.stall else _LIGHTS[card.task.status if card.stage == board.STUCK else card.stage]
 
 
 def card_line(card: Card) -> Content:
     sign, state, style = light(card)
     return line(
-        text((f"{sign} {state:<10}", style)),
+        text((f"{sign} {state:<11}", style)),
         (short(card.task.id), MUTED),
         text((f"{age(card.latest.at if card.latest else card.task.updated_at):>3} ", MUTED)),
-        line(card.agent or ("nobody", MUTED)).truncate(_AGENT_CELLS, ellipsis=True, pad=True),
+        line(card.agent or ("nobody", MUTED)).truncate(_AGENT_CELLS, ellipsis=True, pad=True).pad_right(1),
         card.task.objective,
     )
 
@@ -81,11 +87,12 @@ def field(name: str, rows: Sequence[Content], most: int = 0) -> Iterator[Row]:
         yield row(" " * 11, (f"and {len(rows) - most:,} more", MUTED))
 
 
-def brief(card: Card, folder: str, changed: list[str], warning: str) -> Iterator[Row]:
+def brief(card: Card, folder: str, changed: list[str], warning: str, evidence: list[Row]) -> Iterator[Row]:
     task = card.task
-    where = line(folder, (f"on {task.worktree.branch}" if task.worktree else "", MUTED))
+    where = line(re.sub(f"^{re.escape(os.path.expanduser('~'))}(?=/)", "~", folder))
     merged = task.merged and line(f"into {task.merged.into} as {task.merged.commit[:8]}")
     yield from field("Goal", [text((task.objective, STRONG))])
+    yield from evidence
     yield from field("Warning", [text((warning, WARN))] if warning else [])
     yield from field("Handed off", [text(card.stop_reason)] if card.stop_reason else [])
     yield from field("Blocked by", [text((each, BAD)) for each in task.blockers])
@@ -96,5 +103,6 @@ def brief(card: Card, folder: str, changed: list[str], warning: str) -> Iterator
     yield from field("Failures", [text((each, WARN)) for each in task.failures])
     yield from field("Changed", list(map(line, changed)), 20)
     yield from field("Merged" if merged else "Folder", [merged or where])
+    yield from field("Branch", [line(task.worktree.branch)] if task.worktree else [])
     session = card.session and f"session {card.session.session_id} ({card.session.mode})"
     yield from field("Id", [line(task.id, (session or "", MUTED))])

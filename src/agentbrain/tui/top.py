@@ -28,8 +28,19 @@ from agentbrain.tui.task_rows import card_line, counts, in_order
 from agentbrain.tui.top_views import GROWING, VIEWS
 from agentbrain.tui.watch import Look, Watch
 
-_KEYS = (("↑↓", "task"), ("←→", "view"), ("o", "open"), ("m", "message"), ("s", "stop"), ("q", "quit"))
-_EMPTY = "Delegate one from the console, which `agentbrain` opens, or run `agentbrain task create OBJECTIVE`."
+_KEYS = (
+    ("↑↓", "task"),
+    ("←→", "view"),
+    ("pgdn", "scroll"),
+    ("o", "open"),
+    ("m", "message"),
+    ("s", "stop"),
+    ("q", "quit"),
+)
+_EMPTY = [
+    row("", hint(("agentbrain", "opens the console, where you can delegate one."))),
+    row("", hint(("agentbrain task create OBJECTIVE", "adds one by hand."))),
+]
 # An edit writes nothing to the store, so the diff of a task that is being worked on is read again this often.
 _EDITS_SECONDS, _QUIET_SECONDS = 2, 15
 
@@ -73,7 +84,7 @@ class Top(LiveApp):
     def compose(self) -> ComposeResult:
         yield Horizontal(self._project, self._counts, id="head")
         yield from (self._agents, self.tasks)
-        yield Horizontal(*(View(name, name=name) for name in VIEWS), id="views")
+        yield Horizontal(*(View(f" {name} ", name=name) for name in VIEWS), id="views")
         yield from (self.pane, self.notice, self.message, Static(hint(*_KEYS), id="legend"))
 
     def on_mount(self) -> None:
@@ -196,7 +207,7 @@ class Top(LiveApp):
     def _look_at_task(self, brain: Brain) -> None:
         chosen, view = self.card, self.view
         if chosen is None:
-            self.later(self._take_rows, ("", view), [row("", (_EMPTY, MUTED))])
+            self.later(self._take_rows, ("", view), _EMPTY)
             return
         try:
             card = Board(brain._parts).card(chosen.task.id)

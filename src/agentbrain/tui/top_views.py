@@ -7,9 +7,10 @@ from agentbrain.context.arrivals import Arrivals
 from agentbrain.context.board import Board, Card
 from agentbrain.context.review_desk import ReviewDesk
 from agentbrain.tasks.changes import git_state
-from agentbrain.tasks.records import DEVELOPER, DONE
+from agentbrain.tasks.records import DEVELOPER, DONE, REVIEW
 from agentbrain.tui.diff_rows import diff_rows
 from agentbrain.tui.plain import time_of_day
+from agentbrain.tui.result_rows import judgement
 from agentbrain.tui.rows import ACCENT, BLANK, MUTED, STRONG, Row, line, row, text
 from agentbrain.tui.task_rows import brief, said
 
@@ -23,7 +24,9 @@ def _brief(brain: Brain, card: Card) -> Iterator[Row]:
     state = git_state(task, folder)
     stall = parts.stalls.of(task, state)
     is_its_work = task.worktree or (task.agent and task.status != DONE)
-    yield from brief(card, folder, state.changed_files if is_its_work else [], stall.message if stall else "")
+    review = brain.reviews.get(task.id).open if task.status == REVIEW else None
+    changed, evidence = state.changed_files if is_its_work else [], list(judgement(review)) if review else []
+    yield from brief(card, folder, changed, stall.message if stall else "", evidence)
 
 
 def _diff(brain: Brain, card: Card) -> Iterator[Row]:
