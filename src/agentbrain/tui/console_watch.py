@@ -115,7 +115,7 @@ class ConsoleWatch:
             then = [row("  ", hint((f"/review {short(task.id)}", "checks it, for you to merge")))] * is_unmerged(now)
             return [*_event_rows(("✓ ", "Done", GOOD), task, ""), *then]
         # A handoff by the user that has no reason is a result that they sent back.
-        if alert.kind in _STOPPED and (alert.reason or not alert.by_user):
+        if alert.kind in _STOPPED and not (alert.kind == HANDED_OFF and alert.by_user and not alert.reason):
             then = [row("  ", hint((f"/continue {short(task.id)}", "starts an agent on it")))]
             return [*_event_rows(_STOPPED[alert.kind], task, alert.reason), *then]
         return []
