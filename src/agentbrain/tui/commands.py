@@ -136,11 +136,11 @@ def _review(call: Call) -> None:
     if (shown := ReviewDesk(parts).shown(task.id, DIFF_LINES)) is None:
         call.tell(*review_replies.standing(call.brain.reviews.get(task.id)))
         return
+    if others := [other for other in tasks if other.id != task.id]:
+        call.tell(f"Besides this one, {count(len(others), 'result')}:", style=MUTED)
+        call.say(row("  ", line((f"/review {short(each.id)}", ACCENT), each.objective), most=1) for each in others[:5])
     call.say([BLANK, *diff_rows(shown.diff)] if shown.diff and shown.diff.files else [])
     call.show(shown)
-    if others := [other for other in tasks if other.id != task.id]:
-        call.say([BLANK, row("  ", (f"{count(len(others), 'more result')}:", MUTED))])
-        call.say(row("  ", line((f"/review {short(each.id)}", ACCENT), each.objective), most=1) for each in others[:5])
 
 
 def _continue(call: Call) -> None:
