@@ -11,8 +11,10 @@ from agentbrain.cli import (
     brains,
     code,
     continuity,
+    control_room,
     decisions,
     delegation,
+    demo,
     facts,
     git_hooks,
     lessons,
@@ -31,7 +33,9 @@ from agentbrain.cli import (
     tasks,
     team,
     team_setup,
+    terminal,
     upkeep,
+    vault,
     worktrees,
 )
 from agentbrain.cli.common import Db, choose_store
@@ -49,10 +53,29 @@ _GROUPS: dict[str, list[Any]] = {
     ],
     "Sessions": [audit.ctx_audit],
     "Read code": [code.code_impact, code.san_index, code.validate_san, code.savings],
-    "Correct": [memories.stale, memories.mute, memories.forget, facts.delete_memory],
+    "Correct": [
+        memories.stale,
+        memories.confirm,
+        memories.correct,
+        memories.mute,
+        memories.forget,
+        facts.delete_memory,
+    ],
     "Run": [upkeep.mcp, upkeep.work, upkeep.rebuild],
 }
-_ON_THE_SHARED_STORE = ("connect", "disconnect", "rules", "doctor", "diagnose", "validate", "model", "team")
+_ON_THE_SHARED_STORE = (
+    "connect",
+    "disconnect",
+    "rules",
+    "doctor",
+    "diagnose",
+    "validate",
+    "model",
+    "team",
+    "on",
+    "off",
+    "demo",
+)
 
 for _panel, _commands in _GROUPS.items():
     for _command in _commands:
@@ -63,6 +86,8 @@ app.add_typer(team_setup.app, name="team", rich_help_panel="Set up")
 app.command(context_settings=brains.TAKES_ANY_WORDS, rich_help_panel="Sessions")(brains.brain)
 app.add_typer(tasks.app, name="task", rich_help_panel="Tasks")
 for _module in (continuity, task_records, worktrees, review, running, attach, delegation, messages, git_hooks, notes):
+    _module.add_to(app)
+for _module in (control_room, terminal, vault, demo):
     _module.add_to(app)
 app.add_typer(promote.app, name="promote", rich_help_panel="Learn")
 app.add_typer(code.san, name="san", rich_help_panel="Read code")

@@ -92,6 +92,11 @@ class Log:
         sql = f"SELECT seq, {COLUMNS} FROM events WHERE {where} ORDER BY seq LIMIT :limit"
         return {row[0]: from_row(row[1:]) for row in self._database.rows(sql, {**values, "limit": limit})}
 
+    def at(self, seqs: Sequence[int]) -> dict[int, Event]:
+        """By their places in this store's order of arrival."""
+        sql = f"SELECT seq, {_COLUMNS} FROM events WHERE seq IN (SELECT value FROM json_each(?)) AND version <= ?"
+        return {seq: _event(*row) for seq, *row in self._database.rows(sql, (json.dumps(seqs), EVENT_VERSION))}
+
     def has(self, stream: str, type: str | None = None) -> bool:
         """Only trusted events of a version that we know are looked at."""
         sql = """SELECT 1 FROM events WHERE stream = ? AND +type = coalesce(?, type)

@@ -1,0 +1,1 @@
+"""The terminal's screens: the console, `top`, and notifications."""
