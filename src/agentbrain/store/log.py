@@ -1,5 +1,6 @@
 """The event log. Events are the truth; views are folded from them in the same transaction."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -94,8 +95,9 @@ class Log:
 
     def at(self, seqs: Sequence[int]) -> dict[int, Event]:
         """By their places in this store's order of arrival."""
-        sql = f"SELECT seq, {_COLUMNS} FROM events WHERE seq IN (SELECT value FROM json_each(?)) AND version <= ?"
-        return {seq: _event(*row) for seq, *row in self._database.rows(sql, (json.dumps(seqs), EVENT_VERSION))}
+        sql = f"SELECT seq, {COLUMNS} FROM events WHERE seq IN (SELECT value FROM json_each(?)) AND version <= ?"
+        rows = self._database.rows(sql, (json.dumps(seqs), EVENT_VERSION))
+        return {row[0]: counted for row in rows for counted in self._as_counted(from_row(row[1:]))}
 
     def has(self, stream: str, type: str | None = None) -> bool:
         """Only trusted events of a version that we know are looked at."""
