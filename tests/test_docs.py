@@ -70,6 +70,7 @@ def test_every_setting_is_in_the_manual_with_its_default_and_the_example_is_vali
 def test_every_link_between_pages_resolves():
     for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
-            headings = re.findall(r"^#+ (.*)", (path.parent / (file or path.name)).read_text("utf-8"), re.MULTILINE)
+            target = (path.parent / (file or path.name)).read_bytes()
+            headings = re.findall(r"^#+ (.*)", target.decode() if anchor else "", re.MULTILINE)
             anchors = [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
             assert not anchor or anchor in anchors, (path.name, file, anchor)

@@ -11,6 +11,7 @@ import typer
 
 from agentbrain.cli.common import open_brain, own_store
 from agentbrain.cli.setup import connect
+from agentbrain.cli.vault import ensure_vault
 from agentbrain.clients import shell_actor
 from agentbrain.context.task_setup import initialize
 from agentbrain.install import connection
@@ -43,6 +44,8 @@ def on(port: Port = USUAL_PORT, no_open: NoOpen = False) -> None:
         connect(room.folder)
     elif lines := connection.connect(room.folder, installed_clients(), everywhere=False).lines:
         print("Connected what was missing. Restart those clients.", *(f"  {line}" for line in lines), sep="\n")
+    with open_brain() as brain:
+        ensure_vault(brain)
     url = room.ensure(port)
     _set_capture(is_on=True)
     print(f"The control room is at {_shown(url, _is_agents_shell())}")

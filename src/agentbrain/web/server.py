@@ -10,8 +10,7 @@ from contextlib import closing
 import uvicorn
 
 from agentbrain.base.errors import BrainError
-from agentbrain.clients import all_clients
-from agentbrain.clients.contract import RUN_VARIABLES
+from agentbrain.clients import session_variables
 from agentbrain.web.app import control_room
 from agentbrain.web.brains import Brains
 from agentbrain.web.vault_keeper import keeping_vaults
@@ -39,8 +38,7 @@ def serve(folder: str, port: int, announce: Callable[[str], None], *, db: str | 
 
 def _leave_agents_session() -> None:
     """It may have been started from an agent's shell, but it acts for the user."""
-    tied = {name for c in all_clients() for name in (c.session_variable, c.shell_variable, *c.run_variables)}
-    for name in {*tied, *RUN_VARIABLES} - {""}:
+    for name in session_variables():
         os.environ.pop(name, None)
 
 
