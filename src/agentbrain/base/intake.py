@@ -75,7 +75,7 @@ def _clean_key(key: str, patterns: Sequence[re.Pattern[str]]) -> str:
 
 def printable(text: str) -> str:
     """Text that is shown without being stored, such as a diff, less what could command a terminal."""
-    return _HIDDEN.sub("", text.replace("\r", ""))
+    return _HIDDEN.sub("", re.sub("[\v\f]", " ", text.replace("\r", "")))
 
 
 def both_ends(prompt: str, patterns: Sequence[re.Pattern[str]] = ()) -> str:
