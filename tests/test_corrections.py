@@ -204,3 +204,10 @@ def test_corrections_survive_a_rebuild_any_order_and_a_confirmation_made_elsewhe
     assert heard(brain) == expected
     for seed in range(4):
         assert heard(replica(f"{seed}.db", random.Random(seed).sample(everything, len(everything)))) == expected
+
+
+def test_a_correction_that_would_be_cut_is_refused(brain):
+    id = brain.notes.remember("Herd", "The zebra left").id
+    with pytest.raises(BrainError, match="only 8,000 would be kept"):
+        brain.memories.correct(id, "word " * 2000)
+    assert brain.memories.recall("zebra")[0].id == id

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from agentbrain.base.budget import clip
+from agentbrain.base.budget import TRUNCATED, clip
 from agentbrain.base.errors import UsageError
 from agentbrain.base.redaction import redact
 
@@ -99,6 +99,13 @@ def comparable(stored: str) -> str:
 def required(text: str, field: str) -> str:
     if not clean(text, field):
         raise UsageError(f"{field} is empty. Give it a few words.")
+    return text
+
+
+def uncut(text: str, field: str) -> str:
+    """For what a person typed, and can shorten."""
+    if clean(text, field).endswith(TRUNCATED) and len(text) > (cap := CAPS.get(field, DEFAULT_CAP)):
+        raise UsageError(f"That is {len(text):,} characters, and only {cap:,} would be kept. Shorten it.")
     return text
 
 

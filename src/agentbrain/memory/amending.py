@@ -3,7 +3,7 @@
 from typing import Any
 
 from agentbrain.base.errors import BrainError, UsageError
-from agentbrain.base.intake import clean
+from agentbrain.base.intake import clean, uncut
 from agentbrain.guard.arrears import WAITING
 from agentbrain.guard.said import SAID
 from agentbrain.memory.event_types import AFFIRMED, CORRECTED
@@ -82,7 +82,7 @@ def _changes(memory: Memory, text: str, detail: str | None) -> dict[str, str]:
     if detail is not None and len(present) == 1:
         raise UsageError("A fact has only its text. Leave the detail out.")
     given = zip(present, (text if clean(text) else None, detail), strict=False)
-    words = {name: new for name, new in given if new is not None and clean(new, name) != present[name]}
+    words = {name: uncut(new, name) for name, new in given if new is not None and clean(new, name) != present[name]}
     if not words:
         raise UsageError("That changes nothing. Give new words, or confirm it as it is.")
     return words
