@@ -1,7 +1,7 @@
 """One event of the log, or one line of the feed, put into words for a person."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,8 @@ class Happening:
     at: str
     kind: str
     """One of `KINDS`."""
+    source: str = ""
+    """The event's type, or the line's kind in the feed."""
     agent: str
     """`user` for the user."""
     verb: str
@@ -37,6 +39,8 @@ class Happening:
     """Or good, warn or bad."""
     task: str = ""
     memory: str = ""
+    decisions: Sequence[str] = ()
+    """The ids of those that its words tell of."""
 
     @property
     def text(self) -> str:
@@ -123,6 +127,7 @@ def from_line(line: FeedLine, task: str) -> Happening:
         id=f"line_{line.seq}",
         at=clock.iso(line.time),
         kind=kind,
+        source=line.kind,
         agent=line.agent,
         verb=verb,
         subject=line.text,
@@ -148,6 +153,7 @@ def from_event(event: Event, titles: Mapping[str, str]) -> Happening | None:
         id=event.id,
         at=clock.iso(event.time),
         kind=kind,
+        source=event.type,
         agent=USER if agent == DEVELOPER else agent,
         verb=verb,
         subject=_as_text(subject),
@@ -155,6 +161,7 @@ def from_event(event: Event, titles: Mapping[str, str]) -> Happening | None:
         tone="bad" if kind == "error" else _tone(event),
         task="" if is_memory else _task_of(event),
         memory=event.stream if is_memory else "",
+        decisions=body.get("decision_ids", ()) if event.type == entries.UPDATED else (),
     )
 
 

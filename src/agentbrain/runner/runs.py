@@ -105,7 +105,7 @@ class Runs:
                 session = parts.claims._begin(parts.reader.get(found.id), agent, options.mode)
                 begun(session)
                 attempt = Attempt(parts, session, show)
-                attempt.say("note", f"{agent} has {found.id} in {session.folder} (session {session.session_id}).")
+                attempt.say("note", f"{opening_note(agent, found.id)} {session.folder} (session {session.session_id}).")
                 for warning in filter(None, ("" if sessions else note, self._limit_warning(agent))):
                     attempt.say("note", warning)
                 attempt.make(partial(self._briefs._for_launch, found.id), self._digests, options, halt)
@@ -171,3 +171,8 @@ class Runs:
         then = f"Failing over to {agent}." if agent else "No other agent is left to fail over to."
         say("note", f"{last.stop_reason} {then}")
         return agent
+
+
+def opening_note(agent: str, task: str) -> str:
+    """How a transcript begins. The folder follows."""
+    return f"{agent} has {task} in"
