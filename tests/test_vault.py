@@ -228,6 +228,49 @@ def test_forget_leaves_nothing_that_we_wrote_in_any_vault(machine, brain, vault)
     assert_links_resolve(vault)
 
 
+def test_the_links_that_obsidian_rewrites_for_a_renamed_note_are_no_edit(brain, vault):
+    [id] = brain.tasks.update(brain.tasks.create("Feed the cats").id, decisions=["Ride the zebra"]).decision_ids
+    brain.work()
+    append(vault / "Decisions.md", "My own remark\n")
+    [note] = (vault / "Decisions").iterdir()
+    for old, new in ((f"Decisions/{note.stem}", "Riding"), ("Lessons", "Scars")):
+        (vault / f"{old}.md").rename(vault / f"{new}.md")
+        for path, text in notes(vault).items():
+            write(vault / path, text.replace(f"[[{old}", f"[[{new}"))
+
+    assert ensure_vault(brain).edited == ["Decisions.md", "Riding.md", "Scars.md"]
+    assert found(brain, "zebra") == ["Ride the zebra"] and "[[Lessons]]" in notes(vault)["Brain.md"]
+    brain.memories.forget(id)
+    assert "zebra" not in everything(vault) and "My own remark" in notes(vault)["Decisions.md"]
+
+
+def test_forget_takes_a_line_only_from_the_notes_where_we_wrote_it_for_that_memory(brain, vault):
+    ids = [decide(brain, action, reasoning="The okapi said so") for action in ("Ride a zebra", "Walk", "Yak riding")]
+    decide(brain, "Stay")
+    brain.work()
+    ride, stay, walk, yak = sorted((vault / "Decisions").iterdir())
+    write(ride.with_stem(f"{ride.stem} 1"), ride.read_text())
+    for path in (walk, yak):
+        append(path, "My own remark\n")
+    append(stay, "The okapi said so\n")
+
+    for id in (ids[0], ids[2]):
+        brain.memories.forget(id)
+    brain.memories.forget(ids[0])
+    assert not re.search("zebra|yak", everything(vault))
+    assert {vault / path for path, text in notes(vault).items() if "okapi" in text} == {stay, walk}
+    brain.memories.forget(ids[1])
+    assert {vault / path for path, text in notes(vault).items() if "okapi" in text} == {stay}
+
+
+def test_forget_reaches_a_vault_that_has_lost_its_hidden_files(brain, vault):
+    id = decide(brain, "Ride the zebra")
+    brain.work()
+    (vault / ".agentbrain.json").unlink()
+    brain.memories.forget(id)
+    assert "zebra" not in everything(vault)
+
+
 def test_forgetting_a_persons_note_keeps_the_file_and_says_so(brain, vault):
     note = write(vault / "Mine.md", "# Herd\nThe zebra left")
     brain.memories.forget(brain.memories.recall("zebra")[0].id)

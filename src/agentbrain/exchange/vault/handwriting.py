@@ -10,12 +10,12 @@ from typing import Any
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
 from agentbrain.base.front_matter import FrontMatter
-from agentbrain.base.ids import content_id
+from agentbrain.base.ids import content_id, digest
 from agentbrain.base.intake import CAPS, clean, printable
 from agentbrain.base.redaction import redact
 from agentbrain.clients import agent_id
 from agentbrain.exchange.vault.ledger import EDITED, HANDWRITTEN, OLDER, OURS, Entry, Ledger, line_hash
-from agentbrain.exchange.vault.markup import intact_seal, unescaped
+from agentbrain.exchange.vault.markup import is_intact, unescaped
 from agentbrain.memory.event_types import NOTED
 from agentbrain.memory.notes import split_title, tag_names
 from agentbrain.search.terms import wording
@@ -62,19 +62,19 @@ class Handwriting:
             text = read_note(self._vault / path)
         except OSError as error:
             return (known or Entry("", HANDWRITTEN))._replace(stamp="", problem=f"cannot be read ({error.strerror})")
-        if seal := intact_seal(path, text):
-            return Entry(stamp, OURS, seal)
+        if is_intact(path, text):
+            return Entry(stamp, OURS, digest(text))
         note, known_lines = FrontMatter(text), self._ledger.lines
         lines = note.body.splitlines()
         if note.text("seal") and not self._ledger.store:
             # With no record of what we wrote, all of it may be ours.
-            known_lines |= {line_hash(line): "" for line in lines if line.strip()}
-        ours = [line for line in lines if line_hash(line) in known_lines]
+            known_lines |= {line_hash(line): [] for line in lines if line.strip()}
+        ours = {line for line in set(lines) if line_hash(line) in known_lines}
         is_marked = note.text("generated") == "agentbrain"
         is_copy = len(ours) > 1 and any("[[" in line for line in ours)
         if (is_marked and note.text("seal")) or (ours and known and known.kind in (OURS, EDITED)) or is_copy:
             entry = Entry(stamp, EDITED, lines=sorted(set(map(line_hash, ours))))
-            body = unescaped("\n".join(line for line in lines if line_hash(line) not in known_lines))
+            body = unescaped("\n".join(line for line in lines if line not in ours))
             # Its name may have a memory's words.
             name = f"On {note.text('id') or PurePosixPath(path).stem}"
         elif is_marked:
@@ -132,7 +132,7 @@ def _differs(events: Sequence[Event], body: dict[str, Any]) -> bool:
 
 
 def _shape(files: dict[str, Entry]) -> dict[str, object]:
-    return {path: (entry.kind, entry.seal, entry.memories) for path, entry in files.items()}
+    return {path: (entry.kind, entry.content, entry.memories) for path, entry in files.items()}
 
 
 def _created(note: FrontMatter) -> int:

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from agentbrain.base.errors import BrainError
 from agentbrain.base.files import read_json_object, write_atomically
 from agentbrain.base.ids import digest
-from agentbrain.exchange.vault.markup import Page
+from agentbrain.exchange.vault.markup import Page, without_targets
 from agentbrain.exchange.vault.vaults import LEDGER
 
 OURS, EDITED, HANDWRITTEN, OLDER = "ours", "edited", "handwritten", "older"
@@ -24,7 +25,8 @@ _SETTLED_SECONDS = 2
 class Entry(NamedTuple):
     stamp: str
     kind: str
-    seal: str = ""
+    content: str = ""
+    """A hash, of a note that is ours."""
     memories: list[str] = []  # noqa: RUF012 - never changed
     """The notes in the store that hold what people wrote here."""
     lines: list[str] = []  # noqa: RUF012 - never changed
@@ -41,8 +43,8 @@ class Ledger:
             self.store: str = self._saved["store"]
             self.state: str = self._saved["state"]
             self.files = {path: Entry(*entry) for path, entry in self._saved["files"].items()}
-            self.lines: dict[str, str] = dict(self._saved["lines"])
-            """By the hash of each line that we wrote, the id of the memory or task whose words it has."""
+            self.lines: dict[str, list[str]] = {line: list(ids) for line, ids in self._saved["lines"].items()}
+            """By the hash of each line that we wrote, the ids of the memories and tasks whose words it has."""
         except (BrainError, KeyError, TypeError, ValueError, AttributeError):
             self._saved, self.store, self.state, self.files, self.lines = {}, "", "", {}, {}
 
@@ -54,10 +56,12 @@ class Ledger:
 
     def learn(self, pages: Iterable[Page]) -> None:
         """The lines of all the notes now in force."""
-        now = {line_hash(line): subject for page in pages for line, subject in page.lines if line.strip()}
-        held = {line: self.lines.get(line, "") for entry in self.files.values() for line in entry.lines}
-        earlier = [(line, subject) for line, subject in self.lines.items() if line not in now and line not in held]
-        self.lines = dict(earlier[-_EARLIER_LINES:]) | held | now
+        held = {line: set(self.lines.get(line, ())) for entry in self.files.values() for line in entry.lines}
+        now = defaultdict(set, held)
+        for line, subject in (each for page in pages for each in page.lines if each[0].strip()):
+            now[line_hash(line)].add(subject)
+        earlier = [(line, subjects) for line, subjects in self.lines.items() if line not in now]
+        self.lines = dict(earlier[-_EARLIER_LINES:]) | {line: sorted(ids - {""}) for line, ids in now.items()}
 
     def save(self) -> None:
         files = {path: list(entry) for path, entry in self.files.items()}
@@ -70,7 +74,7 @@ class Ledger:
 
 
 def line_hash(line: str) -> str:
-    return digest(line.strip())[:12]
+    return digest(without_targets(line).strip())[:12]
 
 
 def stamps(folder: str, prefix: str = "") -> Iterator[tuple[str, str]]:

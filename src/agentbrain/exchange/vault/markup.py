@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agentbrain.base.budget import clip
 from agentbrain.base.ids import digest
+from agentbrain.exchange.vault.vaults import MARK
 
 _NAME_CHARS = 60
 _NAME_BYTES = 150
@@ -16,6 +17,7 @@ _MARKUP = re.compile(
     r"[\\`*\[\]|~$#^@]|(?<![^\W_])_|_(?![^\W_])|%(?=%)|(?<=%)%|=(?==)|:(?=[:/])|(?<=www)\.|^[-+=>]", re.IGNORECASE
 )
 _SEAL = re.compile(r"^seal: (\w+)\n", re.MULTILINE)
+_TARGET = re.compile(r"(?<=\[\[)[^\[\]|\n]+(?=\||\]\])")
 
 
 class Place(NamedTuple):
@@ -25,8 +27,8 @@ class Place(NamedTuple):
 
     @property
     def link(self) -> str:
-        label = _keeping(self.title, "-.,/_'():?")
-        return f"[[{self.path}]]" if label in ("", self.path) else f"[[{self.path}|{clip(label, _LABEL_CHARS, '…')}]]"
+        label = _keeping(self.title, "-.,/_'():?") or "Untitled"
+        return f"[[{self.path}|{clip(label, _LABEL_CHARS, '…')}]]"
 
 
 class Page:
@@ -50,14 +52,18 @@ class Page:
     def text(self) -> str:
         rest = f"id: {json.dumps(self._subject)}\n" * bool(self._subject) + "---\n"
         rest += "\n".join(line for line, _ in self.lines) + "\n"
-        top = "---\ngenerated: agentbrain\n"
-        return f"{top}seal: {_seal(self.path, top + rest)}\n{rest}"
+        return f"{MARK}seal: {_seal(self.path, MARK + rest)}\n{rest}"
 
 
-def intact_seal(path: str, text: str) -> str:
-    """The seal of a note that is as it was written, and where. Otherwise nothing."""
+def is_intact(path: str, text: str) -> bool:
+    """Whether a note is as it was written, and where."""
     found = _SEAL.search(text)
-    return found[1] if found and found[1] == _seal(path, _SEAL.sub("", text, 1)) else ""
+    return found is not None and found[1] == _seal(path, _SEAL.sub("", text, 1))
+
+
+def without_targets(markdown: str) -> str:
+    """When a note is moved or renamed, Obsidian rewrites the links to it. That is nobody's edit."""
+    return _TARGET.sub("", markdown)
 
 
 def place_for(folder: str, title: str, key: str, name: str = "") -> Place:
@@ -94,4 +100,4 @@ def _keeping(text: str, signs: str) -> str:
 
 def _seal(path: str, text: str) -> str:
     # The letter keeps YAML from reading it as a number, which Obsidian would write back in another form.
-    return f"s{digest(path, text.rstrip())[:12]}"
+    return f"s{digest(path, without_targets(text).rstrip())[:12]}"

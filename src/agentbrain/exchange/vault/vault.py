@@ -81,10 +81,9 @@ class Vault:
 
     def erase(self, forgotten: Sequence[Event]) -> None:
         with self._turn():
-            if not self._is_kept(ledger := Ledger(self._path)):
-                return
-            self._read(ledger)
-            self._write(ledger)
+            if self._is_kept(ledger := Ledger(self._path)):
+                self._read(ledger)
+                self._write(ledger)
         signs = {" ".join(sign.split()) for event in forgotten for sign in samples(event.body)}
         if holding := [path for path in ledger.files if self._holds(ledger, path, forgotten[0].stream, signs)]:
             self._workspace.notify(
@@ -94,9 +93,9 @@ class Vault:
 
     def _holds(self, ledger: Ledger, path: str, stream: str, signs: set[str]) -> bool:
         entry = ledger.files[path]
-        if entry.kind == OURS or entry.problem.startswith("cannot"):
+        if entry.kind == OURS or not os.access(self._path / path, os.R_OK):
             return False
-        text = " ".join(unescaped(read_note(self._path / path)).split())
+        text = " ".join([path, *unescaped(read_note(self._path / path)).split()])
         return stream in entry.memories or any(sign in text for sign in signs)
 
     def _is_kept(self, ledger: Ledger) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from agentbrain.base.checkout import STATE_FOLDER, Checkout, find_checkout
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 VAULT = os.path.join(STATE_FOLDER, "vault")
 LEDGER = ".agentbrain.json"
+MARK = "---\ngenerated: agentbrain\n"
 
 
 class Vaults:
@@ -54,7 +55,7 @@ class Vaults:
     def _checkouts(self) -> list[Checkout]:
         folders = self._workspace.database.column("SELECT folder FROM checkouts")
         folders += [here.main] if (here := self._workspace.checkout) else []
-        with_vault = [each for each in dict.fromkeys(folders) if os.path.isfile(os.path.join(each, VAULT, LEDGER))]
+        with_vault = [each for each in dict.fromkeys(folders) if _is_vault(os.path.join(each, VAULT))]
         return [checkout for each in with_vault if (checkout := find_checkout(each)) and checkout.main == each]
 
     @contextmanager
@@ -63,3 +64,14 @@ class Vaults:
             yield
         except (OSError, BrainError) as error:
             self._workspace.notify(f"The vault in {checkout.main} is not up to date: {error}")
+
+
+def _is_vault(folder: str) -> bool:
+    """Tools that copy a vault often leave hidden files behind. An older vault has no seals."""
+    if os.path.isfile(os.path.join(folder, LEDGER)):
+        return True
+    start, entrance = f"{MARK}seal:", os.path.join(folder, "Brain.md")
+    if os.path.isfile(entrance):
+        with suppress(OSError), open(entrance, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(len(start)) == start
+    return False

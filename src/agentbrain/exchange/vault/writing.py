@@ -7,9 +7,10 @@ from pathlib import Path
 
 from agentbrain.base.files import write_atomically
 from agentbrain.base.front_matter import FrontMatter
+from agentbrain.base.ids import digest
 from agentbrain.exchange.vault.handwriting import read_note
 from agentbrain.exchange.vault.ledger import EDITED, OLDER, OURS, Entry, Ledger, line_hash
-from agentbrain.exchange.vault.markup import Page, intact_seal, suffix
+from agentbrain.exchange.vault.markup import Page, is_intact, suffix
 from agentbrain.store.log import TOMBSTONE, Log
 
 EARLIER = "Earlier"
@@ -47,34 +48,46 @@ class Writing:
         """From the notes that people edited, take our own lines about what was forgotten, and nothing else."""
         ledger = self._ledger
         for path in ledger.paths(EDITED):
-            subjects = {line: ledger.lines.get(line, "") for line in ledger.files[path].lines}
-            forgotten = {id for id in set(subjects.values()) if id and log.has(id, TOMBSTONE)}
-            if not (gone := {line for line, subject in subjects.items() if subject in forgotten}):
-                continue
-            file = self._vault / path
-            subject = FrontMatter(read_note(file)).text("id")
-            lines = file.read_bytes().decode(errors="surrogateescape").splitlines(keepends=True)
-            write_atomically(file, "".join(line for line in lines if line_hash(line) not in gone))
-            ledger.files[path] = ledger.files[path]._replace(stamp="", lines=sorted(subjects.keys() - gone))
-            if subject in forgotten and path.endswith(f" {suffix(subject)}.md"):
-                self._move(path, f"{path.rpartition('/')[0] or '.'}/Forgotten {suffix(subject)}")
+            subjects = {id for line in ledger.files[path].lines for id in ledger.lines.get(line, ())}
+            if forgotten := {id for id in subjects if log.has(id, TOMBSTONE)}:
+                self._erase(path, forgotten)
+
+    def _erase(self, path: str, forgotten: set[str]) -> None:
+        file = self._vault / path
+        note = FrontMatter(read_note(file))
+        own, is_generated = note.text("id"), bool(note.text("seal"))
+
+        def goes(line: str) -> bool:
+            """Two notes may have the same line. Of anything but its own subject, a note has only list items."""
+            subjects = self._ledger.lines.get(line_hash(line), [])
+            if own in subjects:
+                return own in forgotten
+            return not forgotten.isdisjoint(subjects) and (line.lstrip().startswith("- ") or not is_generated)
+
+        lines = file.read_bytes().decode(errors="surrogateescape").splitlines(keepends=True)
+        if (kept := [line for line in lines if not goes(line)]) != lines:
+            write_atomically(file, "".join(kept))
+            entry = self._ledger.files[path]
+            self._ledger.files[path] = entry._replace(stamp="", lines=sorted({*entry.lines} & {*map(line_hash, kept)}))
+        folder, _, name = path.rpartition("/")
+        if own in forgotten and suffix(own) in name and not name.startswith(f"Forgotten {suffix(own)}"):
+            self._move(path, f"{folder or '.'}/Forgotten {suffix(own)}")
 
     def _write(self, page: Page) -> None:
         text, file, known = page.text(), self._vault / page.path, self._ledger.files.get(page.path)
-        seal = intact_seal(page.path, text)
-        if known and known.seal == seal:
+        if known and known.content == digest(text):
             return
         if file.resolve() != file or file.is_dir() or file.parent.is_file():
             self.problems.append(f"{page.path} is not written, as a link or something else is in its way.")
         elif not file.exists() or self._is_ours(page.path):
             write_atomically(file, text)
-            self._ledger.files[page.path] = Entry("", OURS, seal)
+            self._ledger.files[page.path] = Entry("", OURS, digest(text))
             self.written += 1
 
     def _is_ours(self, path: str) -> bool:
         """Asked at the last moment, since someone may be typing."""
         file = self._vault / path
-        return file.is_file() and bool(intact_seal(path, read_note(file)))
+        return file.is_file() and is_intact(path, read_note(file))
 
     def _move(self, path: str, to: str) -> None:
         names = (os.path.normpath(f"{to}{f' {number}' * (number > 1)}.md") for number in count(1))
