@@ -5,13 +5,16 @@ import pty
 import re
 import select
 import subprocess
+import threading
 
 from review_support import HAS_LOGIN, agent, hand_in
 from stub_agent import HANG, Stub, update
 from support import commit, git, snapshot, write
 from tui_support import HOSTILE, piloted, said, using
 
+from agentbrain import BrainError
 from agentbrain.install.room_process import RoomProcess
+from agentbrain.tui.commands import COMMANDS
 from agentbrain.tui.console import Console
 from agentbrain.tui.plain import short
 
@@ -64,8 +67,9 @@ async def test_a_verdict_is_for_the_result_that_was_shown(machine, shop, brain):
 
         second, _ = hand_in(machine, shop, "Add a cart", files={"cart.py": "x\n"})
         await user.sees(f"Also in review /review {short(second)}")
-        await user.enter(f"/approve {short(second)}")
-        await user.sees("Look at that one first")
+        for typed in (f"/approve {short(second)}", f"/changes {short(second)} Add tax"):
+            await user.enter(typed)
+            await user.sees("Look at that one first")
 
         write(folder / "unseen.py", "x\n")
         await user.enter("/approve")
@@ -114,7 +118,11 @@ async def test_the_prompt_completes_recalls_chooses_and_keeps_what_was_refused(m
         await user.press("down", "enter")
         assert prompt.text == "/continue " and "› /continue" not in user.transcript
 
-        for typed, fault in [("/aprove it", "no command /aprove"), ("@cluade Add login", "Unknown worker cluade")]:
+        for typed, fault in [
+            ("word " * 1700 + "end", "only 8,000 would be kept"),
+            ("/aprove it", "no command /aprove"),
+            ("@cluade Add login", "Unknown worker cluade"),
+        ]:
             await user.enter(typed)
             await user.sees(fault)
             assert prompt.text == typed
@@ -201,6 +209,27 @@ async def test_stored_text_is_shown_as_text(machine, shop, brain):
         assert "+ [bold red]x[/]" in user.transcript
 
 
+@piloted
+async def test_leaving_waits_for_a_command_and_stays_if_it_fails(shop, brain, monkeypatch):
+    go = threading.Event()
+
+    def fail(_):
+        go.wait(60)
+        raise BrainError("The store is locked.")
+
+    monkeypatch.setitem(COMMANDS, "/status", COMMANDS["/status"]._replace(run=fail))
+    async with console(shop) as user:
+        await user.paste("/status")
+        await user.press("enter", "ctrl+d")
+        await user.sees("Leaving as soon as")
+        go.set()
+        await user.sees("The store is locked.", "│ › /status")
+        await user.resize(40, 9)
+        await user.press("ctrl+c", "/")
+        await user.sees("/review", "│ › / ")
+        assert user.app.is_running
+
+
 def in_a_terminal(folder, *steps):
     """Runs the bare command, typing each step's keys once its text has appeared. Returns all that it wrote."""
     ours, theirs = pty.openpty()
@@ -226,8 +255,10 @@ def test_the_bare_command_opens_the_console_in_a_terminal(machine, shop, brain):
     brain.policy.set_lead("gemini")
     hand_in(machine, shop, files={"login.py": HOSTILE})
 
-    steps = [("Result from codex", "/review\r"), ("@click=app.quit", "/quit\r"), ("\x1b[?1049l", "")]
-    assert b"\x1b]0;owned" not in in_a_terminal(shop, *steps)
+    log = "\x1b[200~@any Fix\r\x1b[31mFAILED\x1b[0m one\r" + "and more\r" * 600 + "\x1b[201~\r"
+    steps = [("Result from codex", "/review\r"), ("@click=app.quit", log), ("The task waits", "/quit\r")]
+    assert b"\x1b]0;owned" not in in_a_terminal(shop, *steps, ("\x1b[?1049l", ""))
+    assert {task.objective for task in brain.tasks.list()} == {"Add login", "Fix\nFAILED one" + "\nand more" * 600}
 
 
 def test_without_a_project_or_a_terminal_it_prints_help_and_creates_nothing(machine, shop):
@@ -242,7 +273,7 @@ def test_without_a_project_or_a_terminal_it_prints_help_and_creates_nothing(mach
 
 
 @piloted
-async def test_the_transcript_follows_its_end_unless_it_was_scrolled_back(shop, brain):
+async def test_the_transcript_tells_a_thing_once_and_follows_its_end_unless_scrolled_back(machine, shop, brain):
     project = brain.projects.for_writing()
 
     def say(*lines):
@@ -250,6 +281,13 @@ async def test_the_transcript_follows_its_end_unless_it_was_scrolled_back(shop, 
             brain._workspace.feed.add(project, str(shop), "codex", "s", "reply", line)
 
     async with console(shop) as user:
+        long = 'Use "argon2" ' + "and then some " * 20
+        codex = agent(machine, shop, "codex")
+        with codex._workspace.database.transaction():
+            codex.tasks.update(codex.tasks.create("Add login").id, decisions=[long])
+        await user.reads("argon2")
+        assert user.transcript.count("argon2") == 1
+
         with brain._workspace.database.transaction():
             say(*(f"line {number}." for number in range(450)))
         await user.sees("line 449.")

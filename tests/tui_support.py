@@ -26,6 +26,7 @@ def said(text):
 class User:
     def __init__(self, pilot):
         self.app, self.press, self.click = pilot.app, pilot.press, pilot.click
+        self.resize = pilot.resize_terminal
 
     @property
     def screen(self):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from agentbrain.base.errors import BrainError, UsageError
-from agentbrain.base.intake import required
+from agentbrain.base.intake import required, uncut
 from agentbrain.base.wording import count, word
 from agentbrain.brain import Brain
 from agentbrain.context import board, office_replies, review_replies
@@ -18,7 +18,7 @@ from agentbrain.context.review_desk import ReviewDesk, Shown
 from agentbrain.install.browser import open_privately
 from agentbrain.install.room_process import RoomProcess, ensure_room
 from agentbrain.runner.steering import Steering
-from agentbrain.tasks.records import ANYONE, HANDED_OFF, REVIEW
+from agentbrain.tasks.records import ANYONE, HANDED_OFF, REVIEW, Task
 from agentbrain.tasks.review.reviews import Standing, how_to_override
 from agentbrain.tui.console_watch import DIFF_LINES
 from agentbrain.tui.diff_rows import diff_rows
@@ -29,6 +29,7 @@ from agentbrain.tui.task_rows import card_line, in_order
 _NONE = ("none", "--none")
 # A path, such as /api/users, begins a task and not a command.
 _COMMAND = re.compile(r"(/[\w-]*)(?:\s+|$)(.*)", re.DOTALL)
+_NAMED_TASK = re.compile(r"((?:task_)?[0-9a-f]{6,})(?:[:,]?\s+|$)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +70,7 @@ def parse(typed: str) -> tuple[str, str]:
 
 def delegate(call: Call) -> None:
     preview = call.brain.delegation.preview(call.words, worker=call.worker)
-    required(preview.objective, "The task")
+    required(uncut(preview.objective, "content"), "The task")
     pick = preview.pick
     call.say([row(("  → ", ACCENT), line((pick.agent, STRONG), ("; ".join(pick.reasons), MUTED)))])
     done = call.brain.delegation.delegate(call.words, worker=pick.agent)
@@ -84,8 +85,8 @@ def delegate(call: Call) -> None:
 
 
 def _approve(call: Call) -> None:
-    if call.words and call.shown and call.brain.tasks.get(call.words).id != call.shown.task.id:
-        raise UsageError(f"/approve is for the result that was shown. Look at that one first: /review {call.words}")
+    if call.words:
+        _check_is_shown(call, call.brain.tasks.get(call.words))
     now = _judge(call, "")
     if now.open and now.open.held:
         raise BrainError(f"Not merged: {now.open.held}")
@@ -94,15 +95,34 @@ def _approve(call: Call) -> None:
 
 
 def _changes(call: Call) -> None:
-    if not call.words:
+    notes = call.words
+    if (named := _NAMED_TASK.match(notes)) and (task := _task_called(call.brain, named[1])):
+        _check_is_shown(call, task)
+        notes = notes[named.end() :]
+    if not notes:
         raise UsageError("Say what to fix: /changes handle an empty cart")
-    if (now := _judge(call, call.words)).task.status == HANDED_OFF:
+    if (now := _judge(call, uncut(notes, "notes"))).task.status == HANDED_OFF:
         call.adopt(now.task.id)
         try:
             _steering(call.brain).resume_worker(now.task.id)
         except BrainError as error:
             call.tell(f"Sent back. {error}", style=WARN)
             call.say([row("  ", hint((f"/continue {short(now.task.id)}", "starts an agent on it")))])
+
+
+def _task_called(brain: Brain, name: str) -> Task | None:
+    """It may as well be a commit, or a word."""
+    try:
+        return brain.tasks.get(name)
+    except BrainError:
+        return None
+
+
+def _check_is_shown(call: Call, task: Task) -> None:
+    if call.shown and task.id != call.shown.task.id:
+        raise UsageError(
+            f"A verdict is for the result that was shown. Look at that one first: /review {short(task.id)}"
+        )
 
 
 def _judge(call: Call, changes: str) -> Standing:
@@ -146,7 +166,7 @@ def _review(call: Call) -> None:
 def _continue(call: Call) -> None:
     brain, words, steering = call.brain, call.words.split(), _steering(call.brain)
     agents, ids = [each[1:] for each in words if each[0] == "@"], [each for each in words if each[0] != "@"]
-    if agents[1:] or ids[1:]:
+    if agents[1:] or ids[1:] or "" in agents:
         raise UsageError("Give at most a task and an agent: /continue a1b2c3 @codex")
     stages = Board(brain._parts).ids()
     if not (ids := ids or stages[board.STUCK] or stages[board.DELEGATED]):
@@ -185,7 +205,10 @@ def _status(call: Call) -> None:
 def _message(call: Call) -> None:
     if len(words := call.words.split(None, 1)) < 2:
         raise UsageError("Say to whom, and what: /message codex hold off on cart.py")
-    call.tell(office_replies.sent(call.brain.messages.send(words[0].removeprefix("@"), words[1])), style=MUTED)
+    call.tell(
+        office_replies.sent(call.brain.messages.send(words[0].removeprefix("@"), uncut(words[1], "message"))),
+        style=MUTED,
+    )
 
 
 def _worker(call: Call) -> None:

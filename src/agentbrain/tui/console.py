@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
@@ -61,8 +61,9 @@ class Console(LiveApp):
 
     def compose(self) -> ComposeResult:
         yield from (self.pane, self._under_way, self.prompt.menu, self.notice)
-        yield Horizontal(Static("›", id="mark"), self.prompt, id="box")
-        yield Horizontal(self._pick, self._keys, id="foot")
+        with Vertical(id="entry"):
+            yield Horizontal(Static("›", id="mark"), self.prompt, id="box")
+            yield Horizontal(self._pick, self._keys, id="foot")
 
     def on_mount(self) -> None:
         self.prompt.focus()
@@ -84,7 +85,7 @@ class Console(LiveApp):
             self._refuse(event.typed, str(error))
             return
         if name in QUITTING:
-            self.exit()
+            self.leave()
             return
         self.pane.follow()
         self._write_under(echo := row(("› ", ACCENT), (event.typed, STRONG), most=8), [], anew=True)
@@ -117,7 +118,8 @@ class Console(LiveApp):
 
     def action_interrupt(self) -> None:
         if self._was_interrupted and not self.prompt.text:
-            self.exit()
+            self.leave()
+            return
         self._was_interrupted = not self.prompt.text
         self.tell("Press ctrl+c again to leave. The agents go on working." * self._was_interrupted, MUTED)
         self.prompt.clear()
@@ -126,7 +128,7 @@ class Console(LiveApp):
         if self.prompt.text:
             self.prompt.action_delete_right()
         else:
-            self.exit()
+            self.leave()
 
     def _prepare(self, brain: Brain) -> Look:
         watch = ConsoleWatch(brain, self._own)

@@ -11,8 +11,12 @@ from agentbrain.context.board import Board, Card, Lane
 from agentbrain.context.happening_words import USER
 from agentbrain.context.happenings import Happening, Happenings
 from agentbrain.context.review_desk import ReviewDesk, Shown
+from agentbrain.memory.event_types import DECIDED
 from agentbrain.runner.delegation import Worker
+from agentbrain.runner.runs import opening_note
+from agentbrain.tasks.entries import CHECKPOINT
 from agentbrain.tasks.records import BLOCKED, DONE, FAILED, HANDED_OFF, Task
+from agentbrain.tasks.review.records import VOTED
 from agentbrain.tui.plain import short
 from agentbrain.tui.rows import ACCENT, BAD, GOOD, MUTED, STRONG, TONES, WARN, Row, hint, line, row
 
@@ -94,15 +98,15 @@ class ConsoleWatch:
 
     def _is_told_otherwise(self, happening: Happening, beside: list[Happening]) -> bool:
         """By what the user typed, a heading, an alert, a result, or another line."""
-        kind, subject = happening.kind, happening.subject
-        if happening.agent == USER and (kind in ("task", "progress", "message") or happening.verb == "voted"):
+        kind = happening.kind
+        if happening.agent == USER and (kind in ("task", "progress", "message") or happening.source == VOTED):
             return True
-        if kind == "decision":
-            return any(other.kind == "progress" and subject in other.verb for other in beside)
+        if happening.source == DECIDED:
+            return any(happening.memory in other.decisions for other in beside)
         if kind == "checks":
             return happening.task in self._in_review
         if kind == "notice":
-            return subject.startswith(f"{happening.agent} has {happening.task} in ")
+            return happening.subject.startswith(opening_note(happening.agent, happening.task))
         return kind == "handoff" and bool(happening.task)
 
     def _alert_rows(self, alert: Alert) -> list[Row]:
@@ -136,11 +140,11 @@ def _happening_row(happening: Happening) -> Row:
     tone = TONES.get(happening.tone, "")
     if happening.kind == "reply":
         return row("  ", happening.subject, most=30)
-    if happening.verb == "noted":
+    if happening.source == "note":
         return row("  ", (happening.subject, MUTED), most=2)
     if happening.kind == "message":
         return row("  ", (f"{happening.verb} ", ACCENT), happening.subject)
     verb = (happening.verb, tone or (MUTED if happening.subject or happening.kind == "task" else ""))
     return row(
-        "  ", line(verb, happening.subject, (happening.detail, MUTED)), most=1 if "checkpoint" in happening.verb else 3
+        "  ", line(verb, happening.subject, (happening.detail, MUTED)), most=1 if happening.source == CHECKPOINT else 3
     )

@@ -13,7 +13,8 @@ from textual.worker import get_current_worker
 from agentbrain.base.errors import BrainError
 from agentbrain.brain import Brain
 from agentbrain.tui.pane import Pane
-from agentbrain.tui.rows import ACCENT, BAD, line
+from agentbrain.tui.pasting import keep_pastes_whole
+from agentbrain.tui.rows import ACCENT, BAD, MUTED, line
 from agentbrain.tui.watch import Look, Watch
 
 
@@ -33,8 +34,11 @@ class LiveApp(App[None]):
         self.theme = "terminal"
         self.pane = Pane("pane")
         self.notice = Static(id="notice")
+        self._unfinished = 0
+        self._is_leaving = False
 
     def run_to_end(self) -> int:
+        keep_pastes_whole(self.driver_class)
         self.run()
         return self.return_code or 0
 
@@ -45,10 +49,36 @@ class LiveApp(App[None]):
             worker = get_current_worker()
             watch.run(brain, prepare(brain), partial(self.later, self.complain), lambda: worker.is_cancelled)
 
-        self.perform(run)
+        self._in_thread(run, self.complain)
 
     def perform(self, act: Callable[[Brain], None], ended: Callable[[str], None] | None = None) -> None:
-        """In a thread, with a Brain of its own. `ended` gets the error, if any. Quitting lets it finish."""
+        """What the user asked for. `ended` gets the error, if any."""
+
+        def finish(fault: str) -> None:
+            self._unfinished -= 1
+            if ended or fault:
+                (ended or self.complain)(fault)
+            if fault:
+                self._is_leaving = False
+            elif self._is_leaving and not self._unfinished:
+                self.exit()
+
+        self._unfinished += 1
+        self._in_thread(act, finish)
+
+    def leave(self) -> None:
+        """Once what was asked for is done. If that fails the screen stays, or nobody would learn of it."""
+        if self._is_leaving or not self._unfinished:
+            self.exit()
+        else:
+            self._is_leaving = True
+            self.tell("Leaving as soon as what you asked for is done.", MUTED)
+
+    async def action_quit(self) -> None:
+        self.leave()
+
+    def _in_thread(self, act: Callable[[Brain], None], ended: Callable[[str], None]) -> None:
+        """With a Brain of its own."""
 
         def run() -> None:
             fault = ""
@@ -57,8 +87,7 @@ class LiveApp(App[None]):
                     act(brain)
             except (BrainError, OSError) as error:
                 fault = str(error)
-            if ended or fault:
-                self.later(ended or self.complain, fault)
+            self.later(ended, fault)
 
         self.run_worker(run, thread=True)
 

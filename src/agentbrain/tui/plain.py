@@ -10,7 +10,7 @@ _SHORT_ID = 6
 
 def safe(text: str) -> str:
     """No control character is left but the line feed."""
-    return "\n".join(printable(text).expandtabs(4).splitlines())
+    return printable(text).expandtabs(4)
 
 
 def one_line(text: str) -> str:

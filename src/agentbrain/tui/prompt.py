@@ -47,7 +47,7 @@ class Prompt(TextArea):
         self.move_cursor(self.document.end)
 
     def on_paste(self, event: events.Paste) -> None:
-        event.text = safe(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+        event.text = safe(event.text.replace("\r\n", "\n").replace("\r", "\n")).rstrip("\n")
 
     def on_text_area_changed(self) -> None:
         self._choose(0)
