@@ -25,8 +25,7 @@ def said(text):
 
 class User:
     def __init__(self, pilot):
-        self.app, self.press, self.click = pilot.app, pilot.press, pilot.click
-        self.resize = pilot.resize_terminal
+        self.app, self.press, self.click, self.resize = pilot.app, pilot.press, pilot.click, pilot.resize_terminal
 
     @property
     def screen(self):
@@ -41,10 +40,10 @@ class User:
         deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline and self.app.is_running, f"It never happened:\n{self.screen}"
-            await asyncio.sleep(0.03)
+            await asyncio.sleep(0.08)
 
     async def sees(self, *texts):
-        await self.until(lambda: all(text in self.screen for text in texts))
+        await self.until(lambda: all(map(self.screen.__contains__, texts)))
 
     async def reads(self, text, times=1):
         await self.until(lambda: self.transcript.count(text) >= times)
@@ -65,5 +64,7 @@ class User:
 @asynccontextmanager
 async def using(app, size=(80, 24)):
     async with app.run_test(size=size) as pilot:
+        # With no terminal its frames go nowhere, and `User.screen` draws its own.
+        app.screen._compositor.render_update = lambda *_, **__: None
         await (user := User(pilot)).sees("Agent Brain")
         yield user
