@@ -8,6 +8,7 @@ from pathlib import Path
 from review_support import agent, hand_in
 from stub_agent import HANG, Stub
 from support import wait_until, write
+from textual import events
 from tui_support import HOSTILE, piloted, said, using
 
 from agentbrain.base import clock
@@ -37,9 +38,13 @@ async def test_top_shows_each_view_and_opens_writes_to_and_stops_an_agent(machin
         await user.sees("Opened")
         assert code.calls[0]["args"] == ["--new-window", started.task.worktree.path]
 
-        await user.press("m", "s", "q", "left", "o", "enter")
+        await user.press("m", "s", "q", "left", "o")
+        user.app.post_message(events.Paste("one\rtwo"))
+        await user.sees("soone twoq")
+        await user.press("enter")
         await user.sees("Sent msg_")
-        assert [(each.to, each.text) for each in brain.messages.history()] == [(started.session.session_id, "soq")]
+        [sent] = brain.messages.history()
+        assert (sent.to, sent.text) == (started.session.session_id, "soone twoq")
 
         await user.press("s", "n", "y")
         assert brain.tasks.get(started.task.id).status == "running"

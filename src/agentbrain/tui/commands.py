@@ -206,7 +206,7 @@ def _message(call: Call) -> None:
     if len(words := call.words.split(None, 1)) < 2:
         raise UsageError("Say to whom, and what: /message codex hold off on cart.py")
     call.tell(
-        office_replies.sent(call.brain.messages.send(words[0].removeprefix("@"), uncut(words[1], "message"))),
+        office_replies.sent(call.brain.messages.send(words[0].removeprefix("@"), words[1])),
         style=MUTED,
     )
 

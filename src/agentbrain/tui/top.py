@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -52,6 +53,12 @@ class View(Static):
         await self.app.run_action(f"view({self.name!r})")
 
 
+class MessageBox(Input):
+    def on_paste(self, event: events.Paste) -> None:
+        """Textual would keep only the first line."""
+        event.text = one_line(event.text.replace("\r", "\n"))
+
+
 class Top(LiveApp):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,shift+tab", "turn(-1)", priority=True),
@@ -70,7 +77,7 @@ class Top(LiveApp):
 
     def __init__(self, folder: str, db: str | None = None) -> None:
         super().__init__(folder, db)
-        self.tasks, self.message = OptionList(id="tasks"), Input(id="message", select_on_focus=False)
+        self.tasks, self.message = OptionList(id="tasks"), MessageBox(id="message", select_on_focus=False)
         self.view = next(iter(VIEWS))
         self.card: Card | None = None
         self._cards: list[Card] = []
