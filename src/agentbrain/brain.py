@@ -133,8 +133,9 @@ class Brain:
     @cached_property
     def sync(self) -> "Sync":
         from agentbrain.exchange.sync.sync import Sync  # Most commands and hooks have no use for it.
+        from agentbrain.tasks.losses import Losses
 
-        return Sync(self._workspace, lambda events: None)
+        return Sync(self._workspace, Losses(self._workspace, self._parts.sessions).on_arrival)
 
     def import_store(self, path: StrPath, progress: Callable[[int, int], None] = lambda *_: None) -> ImportReport:
         """Import another tool's store. `progress` gets the records done and their total."""

@@ -79,7 +79,7 @@ class Board:
 
     def unmerged(self, limit: int = 3) -> list[Card]:
         """The latest that an agent called done, and whose work is still in their worktrees."""
-        tasks = self._parts.reader.select("status = :done AND has_worktree", limit, done=records.DONE)
+        tasks = self._parts.reader.select("status = :done AND has_worktree AND NOT is_elsewhere", limit, done=records.DONE)
         return [self._card(task, DONE) for task in tasks if not task.merged]
 
     def ids(self) -> dict[str, list[str]]:
@@ -128,6 +128,8 @@ class Board:
         )
 
     def _stop_reason(self, task: Task, sessions: list[Session]) -> str | None:
+        if task.elsewhere:
+            return "It was left on another machine, where its uncommitted files are."
         last = next((each for each in sessions if not each.is_reviewer), None)
         for review in closed_reviews(self._parts.workspace.log.read(task.id))[-1:]:
             if review.verdict == CHANGES and (last is None or review.at > last.started_at):

@@ -11,6 +11,7 @@ from agentbrain.context.protocol import text_called
 from agentbrain.context.review_briefs import sent_back
 from agentbrain.context.routing.memory_choice import MemoryChoice
 from agentbrain.context.routing.turn import read_turn
+from agentbrain.context.task_elsewhere import left_on_another_machine
 from agentbrain.context.task_gate import holds_edits
 from agentbrain.context.task_predecessor import predecessor
 from agentbrain.context.task_sections import Section, lay_out, quote_within, single
@@ -18,6 +19,7 @@ from agentbrain.memory.lines import full_line
 from agentbrain.memory.records import Failure
 from agentbrain.memory.warnings import Warnings
 from agentbrain.tasks.changes import GitState, branch_left, git_state
+from agentbrain.tasks.elsewhere import is_reviewed_elsewhere
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DEVELOPER, DONE, REVIEW, Task
 from agentbrain.tasks.task_sessions import CHAT
@@ -78,6 +80,8 @@ class TaskBriefs:
         return self._written(task, room, " ".join([opening, *gate, how]))
 
     def _obstacle(self, task: Task) -> str:
+        if is_reviewed_elsewhere(task):
+            return "It waits in review on another machine, and is judged there. Leave it be."
         if task.status == REVIEW:
             return "It waits in review: agentbrain_review shows where that stands. Any edit voids its checks and votes."
         if task.status == DONE:
@@ -103,6 +107,7 @@ class TaskBriefs:
         sections = [
             single("Goal", quote_within(task.objective, room // 3, keep_spaces=True)),
             single("Work in", task_lines.place(task, folder, git)),
+            single("On another machine", left_on_another_machine(parts, task, folder, width)),
             single("Its work is elsewhere", self._elsewhere(task, folder, git)),
             task_lines.merge_state(task),
             task_lines.remaining_items(task, width),
@@ -121,7 +126,7 @@ class TaskBriefs:
 
     def _elsewhere(self, task: Task, folder: str, git: GitState) -> str:
         """If the folder to work in may lack what has been done."""
-        if task.worktree or task.status == DONE:
+        if task.worktree or task.elsewhere or task.status == DONE:
             return ""
         if had := self._parts.worktrees._removed(task):
             return f"on the branch {word(had.branch)}. First run `agentbrain worktree add {task.id}`, and work there."

@@ -20,9 +20,10 @@ _CROWD = 50
 
 def standing(task: Task) -> str:
     """Its status, and whose it is."""
+    where = " on another machine" if task.elsewhere else ""
     if task.agent:
-        return f"{task.status}, {'owned' if task.is_owned else 'last worked on'} by {word(task.agent.id)}"
-    return f"{task.status}, for {word(task.worker)}" if task.worker else task.status
+        return f"{task.status}, {'owned' if task.is_owned else 'last worked on'} by {word(task.agent.id)}{where}"
+    return f"{task.status}{where}, for {word(task.worker)}" if task.worker else task.status + where
 
 
 def task_line(task: Task, width: int = 120) -> str:
@@ -74,7 +75,7 @@ def place(task: Task, folder: str, git: GitState) -> str:
 def merge_state(task: Task) -> Section:
     if task.status == DONE and task.merged:
         return single("Merged", f"{word(task.merged.branch)} as {word(task.merged.commit[:10])}")
-    is_due = task.status == DONE and task.worktree
+    is_due = task.status == DONE and task.worktree and not task.elsewhere
     return single("Not merged yet", f"`agentbrain worktree merge {task.id}` does that." if is_due else "")
 
 
@@ -112,7 +113,8 @@ def status_text(status: Status) -> str:
     sections = [
         single("Task", f"{task.id} ({standing(task)})"),
         single("Goal", quote_within(task.objective, 1000)),
-        single("Folder", place(task, status.folder or "", status.git)),
+        single("Where", f"on another machine, as of the last sync through {task.elsewhere}" if task.elsewhere else ""),
+        single("Folder", place(task, status.folder or "", status.git) if task.worktree or not task.elsewhere else ""),
         merge_state(task),
         remaining_items(task, _WIDTH),
         *open_items(task, _WIDTH),

@@ -24,8 +24,8 @@ def git_state(task: Task, folder: str) -> GitState:
     """A folder that git cannot read must not cost a handoff."""
     if not os.path.exists(os.path.join(folder, ".git")) or (task.worktree and task.worktree.path != folder):
         return UNKNOWN
-    if task.merged and task.status == DONE and not task.worktree:
-        # Whatever has changed in the main checkout since is not its work.
+    if not task.worktree and (task.elsewhere or (task.merged and task.status == DONE)):
+        # Whatever has changed in the main checkout is not its work.
         return UNKNOWN
     try:
         head, uncommitted = git.head(folder), _without_ours(git.uncommitted_files(folder))

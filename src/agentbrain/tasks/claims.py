@@ -12,6 +12,7 @@ from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.caller import Caller
 from agentbrain.tasks.changes import git_state
 from agentbrain.tasks.checkpoints import Checkpoint, Checkpoints
+from agentbrain.tasks.elsewhere import is_reviewed_elsewhere, refuse_if_elsewhere
 from agentbrain.tasks.entries import CLAIMED, RELEASED
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import ANYONE, DEVELOPER, DONE, Task
@@ -130,11 +131,13 @@ class Claims:
         )
         with self._workspace.log.batch():
             task = self._tasks.get(task.id)
+            if is_reviewed_elsewhere(task):
+                refuse_if_elsewhere(task)
             if not _owns(caller, task):
                 self._refuse_if_owned(task)
             id = self._session_for(task, caller, mode, folder)
             if not _owns(caller, task):
-                body = {"agent": caller.agent, "session": id, "mode": mode, "head": head}
+                body = {"agent": caller.agent, "session": id, "mode": mode, "head": head, "was": task.status}
                 self._workspace.log.append(task.id, CLAIMED, task.project, caller.actor, body)
         return self._sessions.get(id)
 
@@ -181,9 +184,11 @@ class Claims:
 
     def _refuse_if_owned(self, task: Task) -> None:
         if task.agent and task.is_owned:
+            # Messages do not travel.
+            where = "on another machine. To take over," if task.elsewhere else ""
+            where = where or f"(session {word(task.agent.session_id)}). Message that agent, or"
             raise TaskTaken(
-                f"{task.id} is owned by {word(task.agent.id)} (session {word(task.agent.session_id)}). "
-                f"Message that agent, or have the user run `agentbrain handoff {task.id}`."
+                f"{task.id} is owned by {word(task.agent.id)} {where} have the user run `agentbrain handoff {task.id}`."
             )
 
 
@@ -192,4 +197,4 @@ def _owner(task: Task) -> str:
 
 
 def _owns(caller: Caller, task: Task) -> bool:
-    return caller.session is not None and caller.session.session_id == _owner(task)
+    return caller.session is not None and caller.session.session_id == _owner(task) and not task.elsewhere

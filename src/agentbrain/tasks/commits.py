@@ -30,7 +30,7 @@ class RunningFlag:
     def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
         if not any(event.type in (UNIT, TOMBSTONE) for event in events):
             return
-        if self._database.value("SELECT 1 FROM tasks WHERE status = ? LIMIT 1", (RUNNING,)):
+        if self._database.value("SELECT 1 FROM tasks WHERE status = ? AND NOT is_elsewhere LIMIT 1", (RUNNING,)):
             self._file.touch(mode=0o600)
         else:
             self.clear()
@@ -44,7 +44,8 @@ def checkpoint_commit(parts: TaskParts, sha: str, branch: str) -> Checkpoint | N
     parts.claims.settle()
     folder = parts.reader.checkout().root
     tasks = [*filter(None, [parts.reader.current()]), *parts.reader.with_status([RUNNING])]
-    task = next((each for each in tasks if each.status == RUNNING and parts.reader.folder_of(each) == folder), None)
+    running = (each for each in tasks if each.status == RUNNING and not each.elsewhere)
+    task = next((each for each in running if parts.reader.folder_of(each) == folder), None)
     if task is None:
         return None
     [commit] = git.commits(folder, sha, limit=1)

@@ -9,21 +9,22 @@ from agentbrain.base import clock
 from agentbrain.base.checkout import STATE_FOLDER
 from agentbrain.store.log import Event
 from agentbrain.tasks import entries
-from agentbrain.tasks.records import DONE, FAILED, HANDED_OFF, REVIEW, RUNNING, Holder, Merged, Task, Worktree
+from agentbrain.tasks.race import Race, held_by
+from agentbrain.tasks.records import DONE, FAILED, HANDED_OFF, REVIEW, RUNNING, Merged, Task, Worktree
 
 WORKTREES = os.path.join(STATE_FOLDER, "worktrees")
 
 
-def fold_task(events: Sequence[Event]) -> Task | None:
+def fold_task(events: Sequence[Event], race: Race | None = None) -> Task | None:
     """Its decisions and failures are only ids, and its worktree's path is relative to the main checkout."""
     opening = next((event for event in events if event.type == entries.UNIT), None)
     if opening is None:
         return None
-    task = _opened(opening)
+    task, race = _opened(opening), race or Race()
     for event in events:
         # A verdict closes a plain unit of work. A task is closed by its status, which may need a review.
         if event.type in _STEPS and not (event.type == entries.VERDICT and opening.body.get("kind") == "task"):
-            task = replace(_STEPS[event.type](task, event), updated_at=clock.iso(event.time))
+            task = replace(race.judge(task, _STEPS[event.type](task, event), event), updated_at=clock.iso(event.time))
     return task
 
 
@@ -64,11 +65,8 @@ def _updated(task: Task, event: Event) -> Task:
 
 
 def _claimed(task: Task, event: Event) -> Task:
-    """Of two claims that met on different machines, the first in the log's order holds."""
-    if task.is_owned:
-        return task
-    holder, base = Holder(event.body["agent"], event.body["session"]), event.body.get("head") or task.base
-    return replace(task, status=RUNNING, agent=holder, is_owned=True, base=base, progress_at=clock.iso(event.time))
+    base, when = event.body.get("head") or task.base, clock.iso(event.time)
+    return replace(held_by(task, event), status=RUNNING, is_owned=True, base=base, progress_at=when)
 
 
 def _released(task: Task, event: Event) -> Task:

@@ -59,6 +59,8 @@ class Task:
     agent: Holder | None = None
     """Who has it, or had it last."""
     is_owned: bool = False
+    elsewhere: str | None = None
+    """git or nats, if it was last taken or handed in on another machine. Its files and its review are there."""
     worker: str | None = None
     """Whom it was delegated to, or `any`."""
     base: str | None = None

@@ -39,6 +39,9 @@ class Stalls:
 
     def of(self, task: Task, git: GitState | None = None) -> Stall | None:
         """`git` is its state, if the caller has that already."""
+        # Its edits and its session cannot be seen from here, so silence says nothing.
+        if task.elsewhere:
+            return None
         if task.status == HANDED_OFF:
             return self._after_handoff(task, git)
         if task.status != RUNNING or not (task.agent and task.is_owned):

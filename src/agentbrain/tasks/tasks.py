@@ -8,6 +8,7 @@ from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import at_least_one, one_of, required
 from agentbrain.memory.experiments import Experiments
 from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.elsewhere import refuse_if_elsewhere
 from agentbrain.tasks.entries import UNIT
 from agentbrain.tasks.merges import CannotMerge, Merge, Merges
 from agentbrain.tasks.reader import TaskReader
@@ -121,6 +122,7 @@ class Tasks:
         Of a task that is subject to review, it is the user's approval.
         """
         found = self._reader.get(task)
+        refuse_if_elsewhere(found)
         self._merges.worktree_of(found)
         if found.status != REVIEW and not self._policies.get().requires_review:
             return self._merges.merge(found)

@@ -11,7 +11,7 @@ from agentbrain.store.log import Event
 from agentbrain.tasks import entries
 from agentbrain.tasks.records import Task
 from agentbrain.tasks.review import records as review
-from agentbrain.tasks.task_sessions import Session
+from agentbrain.tasks.task_sessions import TAKEN_OVER, Session
 
 Body = Mapping[str, Any]
 
@@ -119,6 +119,8 @@ def _checkpoint(body: Body) -> str:
 
 
 def _handoff(body: Body) -> str:
+    if body.get("ending") == TAKEN_OVER and not body.get("checkpoint"):
+        return f"lost the task{_saying(body['reason'])}"
     return f"handed off{_saying(body.get('reason') or body.get('stop_reason') or body.get('content'))}"
 
 

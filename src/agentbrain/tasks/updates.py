@@ -12,6 +12,7 @@ from agentbrain.search.terms import wording
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.caller import Caller
 from agentbrain.tasks.claims import Claims
+from agentbrain.tasks.elsewhere import is_reviewed_elsewhere, refuse_if_elsewhere
 from agentbrain.tasks.entries import UPDATED
 from agentbrain.tasks.items import as_known, existing_position, position_of
 from agentbrain.tasks.reader import TaskReader
@@ -60,6 +61,8 @@ class Updates:
         if update.status == DONE and task.status != DONE and self._policies.get().requires_review:
             update = replace(update, status=REVIEW)
             self._workspace.notify(f"This project reviews results, so {task.id} waits in review before it is done.")
+        if update.status == REVIEW or (is_reviewed_elsewhere(task) and update.status not in ("", RUNNING)):
+            refuse_if_elsewhere(task)
         # A wrong number must be refused before the task changes hands.
         _item_changes(task, update)
         if caller.agent != DEVELOPER and (task.status not in (REVIEW, DONE) or update.status == RUNNING):

@@ -15,10 +15,12 @@ class TaskView:
 
     def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
         if task := fold_task(events):
-            agent, owner = (task.agent.id, task.agent.session_id * task.is_owned) if task.agent else ("", "")
+            is_ours = task.is_owned and not task.elsewhere
+            agent, owner = (task.agent.id, task.agent.session_id * is_ours) if task.agent else ("", "")
+            where = bool(task.worktree), bool(task.elsewhere)
             times = map(clock.from_iso, (task.created_at, task.updated_at))
-            row = (stream, task.project, task.status, agent, owner, task.worker or "", bool(task.worktree), *times)
-            self._database.run("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            row = (stream, task.project, task.status, agent, owner, task.worker or "", *where, *times)
+            self._database.run("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         for event in events[:1]:
             if event.type in (CHECKPOINT, HANDOFF) and event.body.get("unit"):
                 sql = "INSERT OR IGNORE INTO checkpoints VALUES (?, ?, ?)"

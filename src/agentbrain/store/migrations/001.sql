@@ -106,9 +106,10 @@ CREATE TABLE tasks (
     project TEXT NOT NULL,
     status TEXT NOT NULL,
     agent TEXT NOT NULL,        -- who has it, or had it last
-    owner TEXT NOT NULL,        -- the session that has it now
+    owner TEXT NOT NULL,        -- the session that has it now, if that is one of this machine's
     worker TEXT NOT NULL,       -- whom it was delegated to
     has_worktree INTEGER NOT NULL,
+    is_elsewhere INTEGER NOT NULL,
     created INTEGER NOT NULL,
     updated INTEGER NOT NULL
 ) WITHOUT ROWID;

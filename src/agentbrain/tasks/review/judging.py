@@ -101,7 +101,7 @@ class Judging:
         for _ in range(_MAX_STEPS):
             task, policy = self._tasks.get(id), self._policies.get()
             known = self._results.recorded(id)
-            if task.status != REVIEW or (known and self._approving.recover(task, known)):
+            if task.status != REVIEW or task.elsewhere or (known and self._approving.recover(task, known)):
                 break
             result = self._results.refresh(task)
             state = policy._state_of(None if recheck else result.receipt)

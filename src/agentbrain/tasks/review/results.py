@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from agentbrain.base import clock, git, git_writes
 from agentbrain.base.actor import Actor
+from agentbrain.base.checkout import EVENTS_FOLDER
 from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import MAX_TASK_ITEMS
 from agentbrain.base.locks import lock_called
@@ -113,13 +114,17 @@ class Results:
             tip = git.tip(folder, task.worktree.branch)
             return tip and git.tree_of(folder, tip)
         without = folding.by_products(self._workspace.log.read(task.id))
-        return git_writes.working_tree(folder, without) if self._tasks.checkout().git_dir else ""
+        if not self._tasks.checkout().git_dir:
+            return ""
+        # Committing sync's files beside the work is no edit of it. A worktree's tree is committed, so it keeps its own.
+        is_beside = not task.worktree and os.path.isdir(os.path.join(folder, EVENTS_FOLDER))
+        return git_writes.working_tree(folder, without, events_of=self._base(task) if is_beside else "HEAD")
 
     def append(self, task: Task, type: str, body: dict[str, Any], actor: Actor = CHECKER) -> None:
         self._workspace.log.append(task.id, type, task.project, actor, body)
 
     def _is_in_review(self, task: str) -> bool:
-        return bool(self._tasks.ids("id = :id AND status = :it", id=task, it=REVIEW))
+        return bool(self._tasks.ids("id = :id AND status = :it AND NOT is_elsewhere", id=task, it=REVIEW))
 
     def _base(self, task: Task) -> str:
         folder = self._tasks.folder_of(task)

@@ -12,6 +12,7 @@ from agentbrain.base.wording import listed, word
 from agentbrain.guard.review_queue import awaiting
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.caller import Caller
+from agentbrain.tasks.elsewhere import is_reviewed_elsewhere, refuse_if_elsewhere
 from agentbrain.tasks.entries import UPDATED
 from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import DONE, REVIEW, Task
@@ -72,7 +73,7 @@ class Review:
 
 @dataclass(frozen=True)
 class Standing:
-    """Where a task stands after a vote or a run of its checks. It has one of the two reviews."""
+    """Where a task stands after a vote or a run of its checks. It has one of the two reviews at most."""
 
     task: Task
     counted_as: str | None
@@ -103,16 +104,18 @@ class Reviews:
         self._judging = judging
 
     def pending(self) -> list[Review]:
-        """The oldest first."""
+        """The oldest first. Those in review on other machines are not among them."""
         self._tasks.checkout()
         reviews = []
-        for task in self._tasks.with_status([REVIEW])[::-1]:
+        for task in self._tasks.select("status = :it AND NOT is_elsewhere", it=REVIEW)[::-1]:
             with suppress(LeftReview):
                 reviews.append(self._shown(task))
         return reviews
 
     def get(self, task: str = "") -> Standing:
         found = self._tasks.get(task)
+        if is_reviewed_elsewhere(found):
+            return Standing(found, None, None, None)
         if found.status == REVIEW:
             with suppress(LeftReview):
                 return Standing(found, None, self._shown(found), None)
@@ -154,6 +157,9 @@ class Reviews:
         after = self.get(found.id)
         return Standing(after.task, None if caller.is_user else caller.agent, after.open, after.closed)
 
+    def _elsewhere(self) -> list[Task]:
+        return self._tasks.select("status = :it AND is_elsewhere", it=REVIEW)[::-1]
+
     def _awaiting(self) -> list[str]:
         """The tasks that wait for the caller's vote."""
         checkout, database = self._workspace.checkout, self._workspace.database
@@ -162,6 +168,7 @@ class Reviews:
     def _overrule(self, task: str, verdict: str, notes: str, caller: Caller) -> Task:
         """The user may judge a task that was never handed in."""
         found = self._tasks.get(task)
+        refuse_if_elsewhere(found)
         if found.status == DONE and not self._has_unapproved_work(found):
             raise BrainError(f"{found.id} is done already.")
         if found.status != REVIEW:
@@ -224,6 +231,7 @@ class Reviews:
         found = self._tasks.get(task)
         if found.status != REVIEW:
             raise BrainError(f"{found.id} is not in review: it is {found.status}. `agentbrain review` lists what is.")
+        refuse_if_elsewhere(found)
         return found
 
     def _shown(self, task: Task) -> Review:

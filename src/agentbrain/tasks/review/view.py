@@ -22,7 +22,7 @@ class ReviewView:
         self._database.run("DELETE FROM open_reviews WHERE task = ?", (stream,))
         self._database.run("DELETE FROM review_marks WHERE stream = ?", (stream,))
         task, result = fold_task(events), fold_result(events)
-        if task and result and task.status == REVIEW:
+        if task and result and task.status == REVIEW and not task.elsewhere:
             ballots = [event for event in since_last_verdict(events) if event.type == records.VOTED]
             sealed = [ballot.actor.session for ballot in ballots if ballot.actor.session]
             who = result.worker, json.dumps([vote.agent for vote in result.votes]), json.dumps(sealed)
