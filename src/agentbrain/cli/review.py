@@ -120,6 +120,7 @@ def _show(brain: Brain, task: str, as_json: bool) -> bool:
     else:
         pending = brain.reviews.pending()
         blocks = "\n\n".join("\n".join(review_replies.open_review(each)) for each in pending)
+        blocks = "\n\n".join([blocks, *review_replies.elsewhere(brain.reviews._elsewhere())]).strip()
         show(camel_json(pending), [blocks or "Nothing waits in review."], as_json)
     return True
 
@@ -154,7 +155,8 @@ def _meant(brain: Brain, task: str) -> str:
     """With no id: the only one that waits, or else the current task if it waits."""
     if task.strip():
         return brain.tasks.get(task).id
-    waiting, current = [each.id for each in brain.tasks.list(REVIEW)], brain._parts.reader.current()
+    waiting = [each.id for each in brain.tasks.list(REVIEW) if not each.elsewhere]
+    current = brain._parts.reader.current()
     if len(waiting) == 1:
         return waiting[0]
     if current and current.status == REVIEW:

@@ -36,4 +36,4 @@ class Arrivals:
 
 
 def is_unmerged(task: Task) -> bool:
-    return task.status == DONE and task.worktree is not None and task.merged is None
+    return task.status == DONE and task.worktree is not None and task.merged is None and not task.elsewhere

@@ -34,7 +34,8 @@ class ReviewDesk:
 
     def waiting(self, limit: int, diff_lines: int) -> list[Shown]:
         """The oldest tasks first, so that nothing moves while it is being read."""
-        sql = f"SELECT id FROM tasks WHERE status = :status AND {IN_SCOPE} ORDER BY created, id LIMIT :limit"
+        sql = f"""SELECT id FROM tasks WHERE status = :status AND NOT is_elsewhere AND {IN_SCOPE}
+                  ORDER BY created, id LIMIT :limit"""
         values = {"status": REVIEW, "scope": json.dumps(self._parts.reader.family()), "limit": limit}
         return list(
             filter(None, (self.shown(id, diff_lines) for id in self._parts.workspace.database.column(sql, values)))
@@ -55,7 +56,7 @@ class ReviewDesk:
 
     def work(self, task: Task, diff_lines: int) -> Diff | None:
         """Of a task that is not in review: what its folder holds so far, or else what was merged."""
-        if task.worktree or (task.agent and task.status != DONE):
+        if task.worktree or (task.agent and task.status != DONE and not task.elsewhere):
             # Its files come and go as they are read, and so does the worktree itself.
             with suppress(git.GitError, OSError):
                 return self._diff(self._results._base(task), self._results.tree(task), diff_lines)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from agentbrain.base.wording import STORED_DATA, count, listed, quote, word
-from agentbrain.tasks.records import HANDED_OFF
+from agentbrain.tasks.elsewhere import is_reviewed_elsewhere
+from agentbrain.tasks.records import HANDED_OFF, Task
 from agentbrain.tasks.review import records
 from agentbrain.tasks.review.policy import Policy
 from agentbrain.tasks.review.records import Check, ClosedReview, Flag, Vote
@@ -67,12 +68,20 @@ def standing(now: Standing) -> Iterator[str]:
     if now.open:
         yield from open_review(now.open)
         return
+    if is_reviewed_elsewhere(task):
+        yield from elsewhere([task])
+        return
     yield f"{task.id} is {task.status}." + ("" if now.closed else " It has had no review.")
     yield from closed_review(now.closed) if now.closed else ()
     if task.merged:
         yield f"Merged {task.merged.branch} into {word(task.merged.into)} as {task.merged.commit[:10]}."
     elif now.closed and task.worker and task.status == HANDED_OFF:
         yield f"It is back with {word(task.worker)}: `agentbrain run {word(task.worker)} {task.id}` starts it again."
+
+
+def elsewhere(tasks: Sequence[Task]) -> Iterator[str]:
+    if tasks:
+        yield f"In review on another machine, and judged there: {listed([task.id for task in tasks], 20)}."
 
 
 def reviewers(policy: Policy) -> Iterator[str]:

@@ -18,6 +18,7 @@ def agentbrain_review(brain: Brain, task_id: str = "", verdict: str = "", notes:
         return reply(["Your vote is recorded.", *review_replies.standing(now)], [])
     if not task_id.strip():
         lines = list(map(review_replies.summary, brain.reviews.pending()))
+        lines += review_replies.elsewhere(brain.reviews._elsewhere())
         return reply([f"In review {STORED_DATA}:", *lines] if lines else ["Nothing waits in review."], [])
     now = brain.reviews.get(task_id)
     return review_briefs.evidence(brain._parts, now.open) if now.open else reply(review_replies.standing(now), [])

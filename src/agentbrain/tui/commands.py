@@ -127,7 +127,7 @@ def _judge(call: Call, changes: str) -> Standing:
 def _review(call: Call) -> None:
     parts = call.brain._parts
     tasks = [*call.brain.tasks.list(REVIEW, limit=50)[::-1], *(card.task for card in Board(parts).unmerged(20))]
-    tasks.sort(key=lambda task: not (call.shown and task.id == call.shown.task.id))
+    tasks.sort(key=lambda task: (bool(task.elsewhere), not (call.shown and task.id == call.shown.task.id)))
     if not (call.words or tasks):
         call.tell("Nothing waits in review.")
         return

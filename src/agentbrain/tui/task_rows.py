@@ -54,6 +54,7 @@ def card_line(card: Card) -> Content:
         (short(card.task.id), MUTED),
         text((f"{age(card.latest.at if card.latest else card.task.updated_at):>3} ", MUTED)),
         line(card.agent or ("nobody", MUTED)).truncate(_AGENT_CELLS, ellipsis=True, pad=True).pad_right(1),
+        ("(on another machine)" if card.task.elsewhere and card.stage != board.DONE else "", MUTED),
         card.task.objective,
     )
 
@@ -90,6 +91,7 @@ def field(name: str, rows: Sequence[Content], most: int = 0) -> Iterator[Row]:
 def brief(card: Card, folder: str, changed: list[str], warning: str, evidence: list[Row]) -> Iterator[Row]:
     task = card.task
     where = line(re.sub(f"^{re.escape(os.path.expanduser('~'))}(?=/)", "~", folder))
+    where = line("on another machine") if task.elsewhere and not task.worktree else where
     merged = task.merged and line(f"into {task.merged.into} as {task.merged.commit[:8]}")
     yield from field("Goal", [text((task.objective, STRONG))])
     yield from evidence

@@ -11,6 +11,8 @@ from agentbrain.base.wording import ago, count
 from agentbrain.brain import Brain
 from agentbrain.tasks.records import REVIEW
 
+_HERE = "status = :status AND NOT is_elsewhere"
+
 _templates = Environment(
     loader=PackageLoader("agentbrain.web"),
     autoescape=True,
@@ -28,7 +30,7 @@ def render(template: str, request: Request, values: Mapping[str, Any], brain: Br
         "root": root,
         "path": request.scope["path"].removeprefix(root),
         "project_name": project.name if project else "",
-        "in_review": len(brain._parts.reader.ids("status = :status", status=REVIEW)) if brain and project else 0,
+        "in_review": len(brain._parts.reader.ids(_HERE, status=REVIEW)) if brain and project else 0,
         "notices": brain.take_notices() if brain else [],
         "is_demo": request.app.state.is_demo,
     }

@@ -20,9 +20,10 @@ def show(brain: Brain, fields: Fields) -> View:
         return View("no_project.html")
     board = Board(brain._parts)
     results, lanes = ReviewDesk(brain._parts).waiting(_RESULTS, _DIFF_LINES), board.lanes(_CARDS)
+    here = lanes[CHECKS].total + lanes[REVIEW].total - len(brain.reviews._elsewhere())
     values = {
         "results": results,
-        "more_results": max(0, lanes[CHECKS].total + lanes[REVIEW].total - len(results)),
+        "more_results": max(0, here - len(results)),
         "stuck": [*board.stalled(lanes[WORKING]), *lanes[STUCK].cards, *board.unmerged()],
         "lanes": lanes,
         "ready": tasks.steering(brain).ready(),
