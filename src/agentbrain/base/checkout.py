@@ -7,6 +7,8 @@ from agentbrain.base.files import read_json_object
 
 STATE_FOLDER = ".agentbrain"
 MARKER = os.path.join(STATE_FOLDER, "connected.json")
+EVENTS_FOLDER = f"{STATE_FOLDER}/events"
+"""Where git sync keeps its files."""
 PROJECT_FILE = os.path.join(STATE_FOLDER, "project.json")
 
 

@@ -6,8 +6,12 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from agentbrain.base.checkout import EVENTS_FOLDER
 from agentbrain.base.clock import SECOND
 from agentbrain.base.errors import BrainError
+
+NOT_EVENTS = f":(exclude){EVENTS_FOLDER}"
+"""Sync's files are nobody's work and no code, and there may be a great many."""
 
 
 class GitError(BrainError):
@@ -58,13 +62,14 @@ def merge_base(folder: str, one: str, other: str) -> str:
 
 def uncommitted_files(folder: str) -> list[str]:
     """Those changed, staged, deleted or new, less any that are ignored."""
-    listing = run_git(folder, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+    listing = run_git(folder, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", NOT_EVENTS)
     return [entry[3:] for entry in listing.split("\0") if entry]
 
 
 def files_between(folder: str, older: str, newer: str) -> list[str]:
     """Those that differ between two commits or trees."""
-    listing = run_git(folder, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", older, newer)
+    options = ("-r", "-z", "--name-only", "--no-renames", "--end-of-options")
+    listing = run_git(folder, "diff-tree", *options, older, newer, "--", NOT_EVENTS)
     return [name for name in listing.split("\0") if name]
 
 
@@ -76,7 +81,7 @@ def diff(folder: str, older: str, newer: str, *options: str, files: Sequence[str
     """No program that the repository names is run for it."""
     paths = [f":(literal){file}" for file in files]
     plain = ("-r", "-p", "--no-ext-diff", "--no-textconv", "--no-color", *options)
-    return run_git(folder, "-c", "core.quotePath=false", "diff-tree", *plain, older, newer, "--", *paths)
+    return run_git(folder, "-c", "core.quotePath=false", "diff-tree", *plain, older, newer, "--", *paths, NOT_EVENTS)
 
 
 def line_changes(folder: str, older: str, newer: str, files: Sequence[str]) -> dict[str, LineChanges]:
@@ -143,7 +148,8 @@ def is_tracked(folder: str, path: str, stand_in: str = "") -> bool:
 
 def visible_files(folder: str, stand_in: str = "") -> list[str]:
     """Tracked files, and untracked ones that are not ignored."""
-    listing = run_git(folder, *_through(stand_in), "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    options = ("-z", "--cached", "--others", "--exclude-standard")
+    listing = run_git(folder, *_through(stand_in), "ls-files", *options, NOT_EVENTS)
     return sorted(set(listing.split("\0")) - {""})
 
 
@@ -167,7 +173,8 @@ def commits(folder: str, *revisions: str, limit: int) -> list[Commit]:
     found = []
     for record in re.split(r"\0\0(?=[0-9a-f]{40,64}\0)", _log(folder, layout, *options, *revisions, "--"))[1:]:
         sha, author, time, subject, body, *names = record.split("\0")
-        files = tuple(name.removeprefix("\n") for name in names if name)
+        paths = (name.removeprefix("\n") for name in names if name)
+        files = tuple(path for path in paths if not path.startswith(f"{EVENTS_FOLDER}/"))
         # The dots keep empty fields from looking like the end of a record.
         found.append(Commit(sha, author[:-1], int(time or 0) * SECOND, subject[:-1], body[:-1].strip(), files))
     return found
@@ -223,4 +230,4 @@ def run_git(
     return done.stdout.decode(errors="surrogateescape" if "GIT_INDEX_FILE" in env else "replace")
 
 
-_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS")

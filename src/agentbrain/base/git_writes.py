@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentbrain.base import git
-from agentbrain.base.checkout import STATE_FOLDER
-from agentbrain.base.git import GitError, run_git
+from agentbrain.base.checkout import EVENTS_FOLDER, STATE_FOLDER
+from agentbrain.base.git import NOT_EVENTS, GitError, run_git
 
 _NOBODY = {"NAME": "Agent Brain", "EMAIL": "agentbrain@localhost"}
 _OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
@@ -19,15 +19,20 @@ class MergedTree(NamedTuple):
     conflicts: list[str]
 
 
-def working_tree(folder: str, without: Sequence[str] = ()) -> str:
-    """The id of the tree that committing everything would give, less some untracked paths. The index is untouched."""
+def working_tree(folder: str, without: Sequence[str] = (), *, events_of: str = "HEAD") -> str:
+    """The id of the tree that committing everything would give, less some untracked paths. The index is untouched.
+
+    Sync's files are as they are in `events_of`, whatever has been written or staged since.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         if os.path.exists(index := _in_git_dir(folder, "index")):
             # With its time, by which git knows which files it has to read again.
             shutil.copy2(index, env["GIT_INDEX_FILE"])
-        changed = run_git(folder, "ls-files", "-z", "--modified", "--deleted", env=env).split("\0")
-        new = run_git(folder, "ls-files", "-z", "--others", "--exclude-standard", env=env).split("\0")
+        if os.path.isdir(os.path.join(folder, EVENTS_FOLDER)):
+            run_git(folder, "reset", "--quiet", events_of, "--", EVENTS_FOLDER, env=env)
+        changed = run_git(folder, "ls-files", "-z", "--modified", "--deleted", NOT_EVENTS, env=env).split("\0")
+        new = run_git(folder, "ls-files", "-z", "--others", "--exclude-standard", NOT_EVENTS, env=env).split("\0")
         wanted = [path for path in (*changed, *(path for path in new if not _is_under(path, without))) if path]
         paths = "".join(f"{path.rstrip('/')}\0" for path in wanted if not _is_under(path, [STATE_FOLDER]))
         run_git(folder, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", env=env, stdin=paths)
