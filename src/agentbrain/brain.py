@@ -43,6 +43,7 @@ from agentbrain.search.failures import FailureSearch
 from agentbrain.search.index import SearchIndex
 from agentbrain.sessions.latest import latest_digest
 from agentbrain.sessions.sessions import Sessions
+from agentbrain.sessions.waking import synced_project, wake_sync
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.commits import RunningFlag
 from agentbrain.tasks.history import History
@@ -56,6 +57,8 @@ if TYPE_CHECKING:
     from agentbrain.exchange.sync.sync import Sync
 
 StrPath = str | os.PathLike[str]
+
+_CATCH_UP_SECONDS = 0.7
 
 
 class Brain:
@@ -136,6 +139,24 @@ class Brain:
         from agentbrain.tasks.losses import Losses
 
         return Sync(self._workspace, Losses(self._workspace, self._parts.sessions).on_arrival)
+
+    def _catch_up(self) -> None:
+        """Read what a pull has brought, before a brief is made. What there is no time for is left to a worker."""
+        workspace = self._workspace
+        if (checkout := workspace.checkout) and synced_project(workspace.database, checkout):
+            self.sync._catch_up(_CATCH_UP_SECONDS)
+            if any(channel.behind for channel in self.sync._all()):
+                wake_sync(workspace.database, checkout)
+
+    def _keep_up(self) -> None:
+        """A round on git, if this project syncs through it."""
+        if (checkout := self._workspace.checkout) and synced_project(self._workspace.database, checkout):
+            self.sync._keep_up()
+
+    def _spread_forgetting(self) -> list[str]:
+        from agentbrain.exchange.sync.forgetting import spread_forgetting
+
+        return spread_forgetting(self.sync)
 
     def import_store(self, path: StrPath, progress: Callable[[int, int], None] = lambda *_: None) -> ImportReport:
         """Import another tool's store. `progress` gets the records done and their total."""

@@ -66,6 +66,10 @@ def uncommitted_files(folder: str) -> list[str]:
     return [entry[3:] for entry in listing.split("\0") if entry]
 
 
+def uncommitted_events(folder: str) -> int:
+    return run_git(folder, "status", "--porcelain", "--untracked-files=all", "--", EVENTS_FOLDER).count("\n")
+
+
 def files_between(folder: str, older: str, newer: str) -> list[str]:
     """Those that differ between two commits or trees."""
     options = ("-r", "-z", "--name-only", "--no-renames", "--end-of-options")

@@ -39,6 +39,7 @@ from agentbrain.cli import (
     worktrees,
 )
 from agentbrain.cli.common import Db, choose_store
+from agentbrain.sessions.waking import SYNC_COMMAND
 
 app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
 
@@ -82,6 +83,7 @@ for _panel, _commands in _GROUPS.items():
         app.command(_command.__name__.strip("_").replace("_", "-"), rich_help_panel=_panel)(_command)
 for _alias in ("diagnose", "validate"):
     app.command(_alias, hidden=True)(setup.doctor)
+app.command(SYNC_COMMAND, hidden=True)(upkeep.work_on_sync)
 app.add_typer(team_setup.app, name="team", rich_help_panel="Set up")
 app.command(context_settings=brains.TAKES_ANY_WORDS, rich_help_panel="Sessions")(brains.brain)
 app.add_typer(tasks.app, name="task", rich_help_panel="Tasks")

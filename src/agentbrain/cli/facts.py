@@ -67,6 +67,8 @@ def delete_memory(
         raise typer.Exit(1)
     with open_brain() as brain:
         print(f"Erased {count(brain.facts.delete(topic=topic, scope=scope, repo=repo), 'fact')}.")
+        for line in brain._spread_forgetting():
+            print(line)
 
 
 def _moment(given: str) -> int | None:

@@ -76,7 +76,7 @@ def forget(id: Id, yes: Yes = False) -> None:
         raise typer.Exit(1)
     with open_brain() as brain:
         brain.memories.forget(id)
-        print(f"{id} is forgotten.")
+        print(f"{id} is forgotten.", *brain._spread_forgetting(), sep="\n")
 
 
 def _stats_lines(counts: Stats) -> Iterator[str]:

@@ -152,7 +152,11 @@ def _offer_import(finding: str, path: str, project: str, yes: bool) -> None:
 
 
 def _learn(project: str) -> None:
+    from agentbrain.install.sync_exam import unread_events  # Few commands need sync.
+
     with Brain(project) as brain:
+        for line in unread_events(brain):
+            print(line)
         try:
             learned = brain.reverts.learn()
         except BrainError as error:

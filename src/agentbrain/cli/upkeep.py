@@ -10,11 +10,13 @@ from typing import Annotated
 
 import typer
 
+from agentbrain.base.home import store_path
 from agentbrain.base.wording import count, listed
+from agentbrain.brain import Brain
 from agentbrain.cli.common import Db, Json, choose_store, open_brain, own_store, show
 from agentbrain.cli.progress import finish_jobs, progress_bar, work_for
 from agentbrain.exchange.report import ImportReport
-from agentbrain.sessions.waking import workers_turn
+from agentbrain.sessions.waking import synced_project, syncs_turn, wake, workers_turn
 
 _PROBLEMS_SHOWN = 20
 
@@ -55,9 +57,34 @@ def import_(
 
 
 def work() -> None:
-    """Do pending background jobs now, then exit."""
-    with open_brain() as brain, nullcontext() if own_store.get() else workers_turn(brain._workspace.home):
+    """Do pending background jobs and this project's sync now, then exit."""
+    with open_brain() as brain:
+        _work(brain)
+        # After the jobs, which may have written digests.
+        if _sync(brain):
+            _work(brain)
+
+
+def work_on_sync() -> None:
+    """Run a round on this project's channels."""
+    with open_brain() as brain:
+        # What has arrived is yet to be indexed by meaning.
+        if _sync(brain) and brain._workspace.database.path == store_path(brain._workspace.home):
+            wake(brain._workspace.home, ".")
+
+
+def _work(brain: Brain) -> None:
+    with nullcontext() if own_store.get() else workers_turn(brain._workspace.home):
         work_for(brain, math.inf)
+
+
+def _sync(brain: Brain) -> bool:
+    """Whether anything arrived."""
+    database, checkout = brain._workspace.database, brain._workspace.checkout
+    if not (project := checkout and synced_project(database, checkout)):
+        return False
+    with syncs_turn(database, project):
+        return any(result.received for result in brain.sync.run())
 
 
 def rebuild() -> None:

@@ -91,6 +91,10 @@ def _answer(hooks: Hooks, call: HookCall, store: Callable[[], Database | None], 
             _measure(database, hooks, call, reply)
     if call.moment == "end":
         _end_session(call)
+    # After the handoff, so that the round takes it along.
+    if call.moment in ("stop", "end"):
+        with suppress(StoreError):
+            _wake_sync(store(), call)
     return reply
 
 
@@ -113,6 +117,14 @@ def _wake_worker(call: HookCall) -> None:
     from agentbrain.sessions.waking import wake_after
 
     wake_after(default_home(), call)
+
+
+def _wake_sync(database: Database | None, call: HookCall) -> None:
+    from agentbrain.base.checkout import find_checkout
+    from agentbrain.sessions.waking import wake_sync
+
+    if database and (checkout := find_checkout(call.folder)):
+        wake_sync(database, checkout)
 
 
 def _end_session(call: HookCall) -> None:

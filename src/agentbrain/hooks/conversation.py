@@ -52,6 +52,7 @@ def _from_store(call: HookCall) -> str:
         workspace.database.run("PRAGMA synchronous = NORMAL")
         brain.reverts.catch_up(at_most=_MAX_NEW_COMMITS)
         if call.moment == "start":
+            brain._catch_up()
             text = briefing.at_start(call.source)
         elif call.moment == "compacted":
             text = briefing.after_compaction() if is_new_compaction(workspace.database, call.actor) else ""

@@ -39,6 +39,10 @@ def examine(folder: str, clients: Sequence[Client] = (), *, everywhere: bool = F
         findings.append(attempt("edit gate", lambda: _gate(checkout, settings)))
     if checkout and checkout.git_dir:
         findings += examine_hook(checkout)
+    if findings[0].status == "ok":
+        from agentbrain.install.sync_exam import examine_sync  # Every command imports this file.
+
+        findings += examine_sync(folder, checkout)
     return findings
 
 

@@ -1,15 +1,18 @@
-"""Pending jobs, done on a thread of their own while no tool is being called."""
+"""Pending jobs and git sync, done on a thread of their own while no tool is being called."""
 
+import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.fault_log import record_fault
-from agentbrain.base.home import default_home
+from agentbrain.base.home import default_home, store_path
 from agentbrain.brain import Brain
 
 _QUIET_SECONDS = 2
+_FLUSH_SECONDS = 1.5
 
 
 class Background:
@@ -29,6 +32,12 @@ class Background:
         self._wanted.set()
         self._thread.join(timeout=5)
 
+    def flush(self) -> None:
+        """Write out the last of the session for git sync. A client does not wait long for a server that is leaving."""
+        if os.path.exists(self._db or store_path(default_home())):
+            (thread := threading.Thread(target=self._with_brain, args=[Brain._keep_up], daemon=True)).start()
+            thread.join(_FLUSH_SECONDS)
+
     def after_call(self) -> None:
         self._last_call = time.monotonic()
         self._wanted.set()
@@ -37,14 +46,18 @@ class Background:
         while not self._stopped.is_set() and self._wanted.wait() and not self._stopped.wait(_QUIET_SECONDS):
             if self._is_quiet():
                 self._wanted.clear()
-                self._work()
+                self._with_brain(self._work)
 
-    def _work(self) -> None:
+    def _work(self, brain: Brain) -> None:
+        brain._keep_up()
+        brain.reverts.catch_up()
+        brain.warnings.refresh_code_states()
+        brain.work(lambda _: self._is_quiet() and not self._stopped.is_set())
+
+    def _with_brain(self, action: Callable[[Brain], None]) -> None:
         try:
             with Brain(db=self._db) as brain:
-                brain.reverts.catch_up()
-                brain.warnings.refresh_code_states()
-                brain.work(lambda _: self._is_quiet() and not self._stopped.is_set())
+                action(brain)
         except (BrainError, OSError) as error:
             with suppress(OSError):
                 record_fault(default_home(), "background work", str(error))

@@ -23,6 +23,7 @@ def instructions(actor: Actor, db: str | None) -> str:
     with suppress(BrainError, OSError):
         if find_checkout(os.getcwd()) and os.path.exists(db or store_path(default_home())):
             with Brain(actor=actor, db=db) as brain:
+                brain._catch_up()
                 return TaskNews(brain.briefs).instructions()
     return protocol()
 

@@ -4,23 +4,27 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from agentbrain.base.actor import Actor
-from agentbrain.base.checkout import find_checkout
+from agentbrain.base.checkout import Checkout, find_checkout
 from agentbrain.base.errors import BrainError
 from agentbrain.base.files import open_private
 from agentbrain.base.home import store_path
+from agentbrain.base.settings import Settings
 from agentbrain.clients.contract import HookCall
 from agentbrain.store.activity import Activity, activity_store
+from agentbrain.store.database import Database
+from agentbrain.store.directory import Directory
 
 WOKE = "woke the worker"
+SYNC_COMMAND = "work-on-sync"
 
 # A session's start reads what is new anyway, so a turn's end need not hurry.
 _TURN_PAUSE_SECONDS = 600
 # A worker that has not begun by then may have died.
 _WAIT_SECONDS = 60
-_WAITING = "worker.waiting"
+_WORKER = "worker"
 
 
 def wake_after(home: str, call: HookCall) -> None:
@@ -33,27 +37,54 @@ def wake_after(home: str, call: HookCall) -> None:
 
 def wake(home: str, folder: str) -> None:
     """A worker that is yet to look at the transcripts will see this change too."""
-    stamp = os.path.join(home, _WAITING)
-    with suppress(FileNotFoundError):
-        if abs(time.time() - os.path.getmtime(stamp)) > _WAIT_SECONDS:
-            os.remove(stamp)
     if os.path.exists(store_path(home)):
-        with suppress(FileExistsError), open(stamp, "x", opener=open_private):
-            from agentbrain.base.worker import start_worker  # Most hooks start none, and subprocess is slow to import.
+        _start(os.path.join(home, _WORKER), folder, None, "work")
 
-            start_worker(folder)
+
+def synced_project(database: Database, checkout: Checkout) -> str:
+    """The id of its project, if that has a channel."""
+    if not (synced := database.column("SELECT project FROM sync_channels")):
+        return ""
+    directory = Directory(database, Settings())
+    return next((project for project in directory.family(directory.project_at(checkout)) if project in synced), "")
+
+
+def wake_sync(database: Database, checkout: Checkout) -> None:
+    """Each project has a worker of its own for this, which waits behind no slow job."""
+    if project := synced_project(database, checkout):
+        _start(os.path.join(*_sync_worker(database, project)), checkout.main, database.path, SYNC_COMMAND)
+
+
+def syncs_turn(database: Database, project: str) -> AbstractContextManager[None]:
+    return workers_turn(*_sync_worker(database, project))
 
 
 @contextmanager
-def workers_turn(home: str) -> Iterator[None]:
-    with open(os.path.join(home, "worker.lock"), "a", opener=open_private) as lock:
+def workers_turn(home: str, name: str = _WORKER) -> Iterator[None]:
+    worker = os.path.join(home, name)
+    with open(f"{worker}.lock", "a", opener=open_private) as lock:
         if sys.platform != "win32":
             import fcntl
 
             fcntl.flock(lock, fcntl.LOCK_EX)
         with suppress(FileNotFoundError):
-            os.remove(os.path.join(home, _WAITING))
+            os.remove(f"{worker}.waiting")
         yield
+
+
+def _sync_worker(database: Database, project: str) -> tuple[str, str]:
+    return os.path.dirname(database.path), f"sync-{project}"
+
+
+def _start(worker: str, folder: str, db: str | None, command: str) -> None:
+    stamp = f"{worker}.waiting"
+    with suppress(FileNotFoundError):
+        if abs(time.time() - os.path.getmtime(stamp)) > _WAIT_SECONDS:
+            os.remove(stamp)
+    with suppress(FileExistsError), open(stamp, "x", opener=open_private):
+        from agentbrain.base.worker import start_worker  # Most hooks start none, and subprocess is slow to import.
+
+        start_worker(folder, db, [command])
 
 
 def _take_turn(home: str, actor: Actor, pause: int) -> bool:

@@ -154,8 +154,8 @@ class Worktrees:
         state = self._state(task, task.worktree)
         if not force:
             self._check_nothing_is_lost(task, state)
-        # Git removes no worktree that has submodules unless it is forced, however clean they are.
-        force = force or (state.exists and bool(submodules(state.path)))
+        # Unless forced, git removes no worktree that has submodules, however clean, or a stray one of sync's files.
+        force = force or (state.exists and bool(submodules(state.path) or git.uncommitted_events(state.path)))
         git_writes.remove_worktree(self._tasks.checkout().main, state.path, force=force)
         self._leave(state.path)
         self._record(task, {"branch": None})

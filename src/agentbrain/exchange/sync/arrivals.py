@@ -27,6 +27,8 @@ class Arrivals:
 
     def inspect(self, channel: Channel, delivery: Delivery) -> tuple[list[Event], list[str]]:
         """The events that are fit to store, and why the others are not."""
+        if not delivery.items:
+            return [], list(delivery.refusals)
         from agentbrain.exchange.sync.inspection import Refusal, inspected  # Slow to import.
 
         patterns = self._workspace.projects.redact_patterns(channel.project)

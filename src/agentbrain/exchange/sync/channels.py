@@ -68,6 +68,17 @@ class Channels:
     def marks(self, id: str) -> dict[str, str]:
         return dict(self._database.rows("SELECT name, value FROM sync_marks WHERE channel = ?", (id,)))
 
+    def marks_between(self, id: str, first: str, last: str) -> dict[str, str]:
+        sql = "SELECT name, value FROM sync_marks WHERE channel = ? AND name BETWEEN ? AND ?"
+        return dict(self._database.rows(sql, (id, first, last)))
+
+    def note_written(self, id: str, events: Iterable[str], marks: Mapping[str, str]) -> None:
+        """So that what we wrote ourselves need not be read back."""
+        with self._database.unsynced_transaction():
+            if self.get(id):
+                self.note_carried(id, events)
+                self.mark(id, marks)
+
     def mark(self, id: str, marks: Mapping[str, str]) -> None:
         self._database.run_many(
             "INSERT OR REPLACE INTO sync_marks VALUES (?, ?, ?)", ((id, *mark) for mark in marks.items())

@@ -6,24 +6,27 @@ forgetting empties it, which is the same edit wherever it is made. So git finds 
 
 import json
 import os
+import time
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from agentbrain.base.checkout import STATE_FOLDER
+from agentbrain.base.checkout import EVENTS_FOLDER
 from agentbrain.base.errors import BrainError
-from agentbrain.base.files import write_atomically
 from agentbrain.base.ids import digest
 from agentbrain.exchange.sync.carrier import Delivery
 from agentbrain.exchange.sync.channels import Channels
 from agentbrain.exchange.sync.wire import to_wire
 from agentbrain.store.events import TOMBSTONE, Event
 
-EVENTS_FOLDER = os.path.join(STATE_FOLDER, "events")
 MAX_FILE_BYTES = 8_000_000
 
 _EVENTS_PER_FILE = 10
-_DELIVERED_AT_ONCE = 2000
+_DELIVERED_AT_ONCE = 1000
 _EMPTY = "[]\n"
+_REFUSED = " refused"
+# A folder's time is coarse, so a change that follows another closely may not move it.
+_SETTLED_NS = 3 * 10**9
 
 
 class GitFolder:
@@ -37,39 +40,47 @@ class GitFolder:
             _refuse_link(path)
 
     def receive(self) -> Iterator[Delivery]:
-        marks = self._channels.marks(self._id)
-        # A file's size is its mark, so that one caught half written, or since mended, is read again.
-        unread = [(name, size) for name, size in self._files() if marks.get(name) != str(size)]
+        unread, stamps = self._unread()
         items: list[tuple[str, object]] = []
         read: dict[str, str] = {}
         refusals: list[str] = []
-        for done, (name, size) in enumerate(unread, 1):
+        for done, (name, mark) in enumerate(unread.items(), 1):
             try:
-                items += [(name, value) for value in self._values(name, size)]
+                items += [(name, value) for value in self._values(name)]
+                read[name] = mark
+            except FileNotFoundError:
+                # Git is switching branches.
+                stamps.pop(_shelf_of(name), None)
             except ValueError as error:
                 refusals.append(f"{name}: {error}")
-            read[name] = str(size)
-            if len(items) >= _DELIVERED_AT_ONCE or done == len(unread):
+                read[name] = mark + _REFUSED
+                stamps.pop(_shelf_of(name), None)
+            if len(items) >= _DELIVERED_AT_ONCE and done < len(unread):
                 yield Delivery(items, read, len(unread) - done, refusals)
                 items, read, refusals = [], {}, []
+        if unread or stamps:
+            yield Delivery(items, read | stamps, 0, refusals)
 
     def send(self, events: Sequence[Event]) -> None:
         streams: dict[str, list[Event]] = {}
         for event in events:
             streams.setdefault(event.stream, []).append(event)
+        written = {}
         for stream, own in streams.items():
             shelf = self._shelf(stream)
             for start in range(0, len(own), _EVENTS_PER_FILE):
                 text = json.dumps(list(map(to_wire, own[start:][:_EVENTS_PER_FILE])), ensure_ascii=False, indent=1)
                 kind = ".forgotten" if own[0].type == TOMBSTONE and own[0].is_trusted else ""
-                write_atomically(shelf / f"{stream}.{os.urandom(5).hex()}{kind}.json", text + "\n")
+                self._write(path := shelf / f"{stream}.{os.urandom(5).hex()}{kind}.json", text + "\n")
+                written[f"{shelf.name}/{path.name}"] = _mark(path.stat())
+        self._channels.note_written(self._id, (event.id for event in events), written)
 
     def erase(self, streams: Collection[str]) -> None:
         for stream in streams:
             for path in self._shelf(stream).glob(f"{stream}.*.json"):
                 is_spared = path.is_symlink() or path.name.endswith(".forgotten.json")
                 if not is_spared and path.stat().st_size > len(_EMPTY) + 1:
-                    write_atomically(path, _EMPTY)
+                    self._write(path, _EMPTY)
 
     def close(self) -> None:
         pass
@@ -79,22 +90,77 @@ class GitFolder:
         _refuse_link(shelf)
         return shelf
 
-    def _files(self) -> Iterator[tuple[str, int]]:
-        for shelf in list(os.scandir(self._folder)) if self._folder.is_dir() else ():
-            for file in list(os.scandir(shelf)) if shelf.is_dir(follow_symlinks=False) else ():
-                if file.name.endswith(".json") and file.name.isascii() and file.is_file(follow_symlinks=False):
-                    yield f"{shelf.name}/{file.name}", file.stat().st_size
+    def _write(self, path: Path, text: str) -> None:
+        """Like git, it waits for no disk: the store has the events, and `sync --again` writes any that were lost."""
+        # Git ignores this place, so a draft is never committed.
+        draft = self._folder.with_name(f"event.{os.urandom(4).hex()}.tmp")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(text.encode())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
-    def _values(self, name: str, size: int) -> list[object]:
-        if size > MAX_FILE_BYTES:
+    def _unread(self) -> tuple[dict[str, str], dict[str, str]]:
+        """The files that are new or changed, with their marks; and the marks of the shelves that were looked through.
+
+        Git replaces a file and never edits it, so a shelf whose time is unchanged has nothing new.
+        """
+        unread, stamps = {}, {}
+        for shelf in _entries(self._folder):
+            if not (shelf.name.isascii() and shelf.is_dir(follow_symlinks=False)):
+                continue
+            name, changed = f"{shelf.name}/", shelf.stat().st_mtime_ns
+            if self._channels.marks_between(self._id, name, name).get(name) == str(changed):
+                continue
+            is_settled = abs(time.time_ns() - changed) > _SETTLED_NS
+            marks = self._channels.marks_between(self._id, name, f"{name}\x7f")
+            for file, mark in _files(shelf):
+                # One that was refused may be mended in place.
+                is_settled &= not marks.get(file, "").endswith(_REFUSED)
+                if marks.get(file, "").removesuffix(_REFUSED) != mark:
+                    unread[file] = mark
+            if is_settled:
+                stamps[name] = str(changed)
+        return unread, stamps
+
+    def _values(self, name: str) -> list[object]:
+        path = self._folder / name
+        if path.stat().st_size > MAX_FILE_BYTES:
             raise ValueError(f"it is over {MAX_FILE_BYTES // 1_000_000} MB")
         try:
-            values = json.loads((self._folder / name).read_bytes())
+            values = json.loads(path.read_bytes())
         except (ValueError, RecursionError) as error:
             raise ValueError("it is not JSON") from error
         if not isinstance(values, list):
             raise ValueError("it is not a list of events")
         return values
+
+
+def has_events(main: str) -> bool:
+    return bool(_entries(Path(main, EVENTS_FOLDER)))
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return list(os.scandir(folder))
+    return []
+
+
+def _files(shelf: os.DirEntry[str]) -> Iterator[tuple[str, str]]:
+    for file in _entries(Path(shelf)):
+        with suppress(FileNotFoundError):
+            if file.name.endswith(".json") and file.name.isascii() and file.is_file(follow_symlinks=False):
+                yield f"{shelf.name}/{file.name}", _mark(file.stat())
+
+
+def _mark(file: os.stat_result) -> str:
+    """A file that was caught half written, or that a checkout has brought back, is read again."""
+    return f"{file.st_size} {file.st_mtime_ns}"
+
+
+def _shelf_of(name: str) -> str:
+    return name[: name.index("/") + 1]
 
 
 def _refuse_link(path: Path) -> None:

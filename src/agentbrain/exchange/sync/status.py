@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from agentbrain.base import clock, git
 from agentbrain.exchange.sync.channels import GIT, Channel
-from agentbrain.exchange.sync.git_folder import EVENTS_FOLDER
 from agentbrain.exchange.sync.scope import WAITING, waiting_values
 from agentbrain.store.events import EVENT_VERSION, TOMBSTONE
 from agentbrain.store.workspace import Workspace
@@ -72,6 +71,6 @@ def status_of(workspace: Workspace, channel: Channel) -> SyncStatus:
 
 def _uncommitted(main: str) -> int:
     try:
-        return git.run_git(main, "status", "--porcelain", "--untracked-files=all", "--", EVENTS_FOLDER).count("\n")
+        return git.uncommitted_events(main)
     except git.GitError:
         return 0

@@ -72,6 +72,13 @@ class Sync:
             self._channels.remove(channel.id)
         return [channel.kind for channel in channels]
 
+    def _keep_up(self) -> None:
+        """A round on git with no report, which costs little when nothing is new."""
+        if channel := self._find(GIT):
+            with suppress(BrainError, OSError), self._rounds.recorded(channel.id):
+                self._rounds.receive(channel, carrier := self._carrier(channel))
+                self._rounds.send(channel.id, carrier)
+
     def _catch_up(self, seconds: float) -> None:
         """Read the files that a pull has brought, for about so long. A failure is left for `sync status`."""
         deadline = clock.now() + seconds * clock.SECOND

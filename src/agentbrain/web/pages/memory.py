@@ -70,7 +70,7 @@ def mute(brain: Brain, fields: Fields) -> Done:
 
 def forget(brain: Brain, fields: Fields) -> Done:
     brain.memories.forget(fields["id"])
-    return Done("Forgotten for good.", "/memory")
+    return Done(" ".join(["Forgotten for good.", *brain._spread_forgetting()]), "/memory")
 
 
 ROUTES = (

@@ -1,0 +1,38 @@
+"""Taking what was just forgotten out of the channels, and saying how far that has got."""
+
+from collections.abc import Iterator
+
+from agentbrain.base.checkout import EVENTS_FOLDER
+from agentbrain.exchange.sync.channels import GIT, Channels
+from agentbrain.exchange.sync.git_folder import has_events
+from agentbrain.exchange.sync.scope import WAITING, waiting_values
+from agentbrain.exchange.sync.status import SyncStatus
+from agentbrain.exchange.sync.sync import Sync
+from agentbrain.store.directory import GLOBAL
+from agentbrain.store.events import TOMBSTONE
+
+_HISTORY = "Git history keeps any text that was committed, until that history is rewritten."
+
+
+def spread_forgetting(sync: Sync) -> list[str]:
+    """Run a round on each channel, of any project, that has yet to hear of it. Returns what to tell the user."""
+    workspace, lines = sync._workspace, list[str]()
+    ours = f"{WAITING} AND +type = '{TOMBSTONE}' AND channel = ''"
+    for channel in Channels(workspace.database).of(workspace.directory.visible(GLOBAL)):
+        if workspace.log.stored(ours, 1, **waiting_values(channel, workspace.directory)):
+            lines += _reach(sync._round(channel).status)
+    if workspace.checkout and not sync._find(GIT) and has_events(workspace.checkout.main):
+        lines.append(f"Git sync is off, so any copy in {EVENTS_FOLDER} stays until `agentbrain sync git`. {_HISTORY}")
+    return lines
+
+
+def _reach(status: SyncStatus) -> Iterator[str]:
+    others = "Each erases its own copy if it trusts this source."
+    if status.last_error:
+        yield f"Not reached yet: {status.source} at {status.place}. {status.last_error} `agentbrain sync` tries again."
+    elif status.source == GIT:
+        yield f"It is erased from {status.place}/{EVENTS_FOLDER}. Other clones hear once you commit and push. {others}"
+    else:
+        yield f"It is erased from the stream at {status.place}. Other machines hear at their next sync. {others}"
+    if status.source == GIT:
+        yield _HISTORY

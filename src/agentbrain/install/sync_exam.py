@@ -1,0 +1,47 @@
+"""What `doctor` and `connect` say of sync."""
+
+from collections.abc import Iterator
+
+from agentbrain.base import git
+from agentbrain.base.checkout import EVENTS_FOLDER, Checkout
+from agentbrain.base.errors import BrainError
+from agentbrain.base.wording import count
+from agentbrain.brain import Brain
+from agentbrain.exchange.sync.channels import GIT
+from agentbrain.exchange.sync.git_folder import has_events
+from agentbrain.exchange.sync.status import SyncStatus
+from agentbrain.install.finding import Finding
+
+
+def examine_sync(folder: str, checkout: Checkout | None) -> list[Finding]:
+    """Outside a project, every project's."""
+    try:
+        with Brain(folder) as brain:
+            findings = [each for status in brain.sync.status() for each in _findings(status, checkout)]
+            return findings + [Finding("sync", "warn", text) for text in unread_events(brain)]
+    except (BrainError, OSError) as error:
+        return [Finding("sync", "warn", f"not checked. {error}")]
+
+
+def unread_events(brain: Brain) -> Iterator[str]:
+    checkout = brain._workspace.checkout
+    if checkout and has_events(checkout.main) and not brain.sync._find(GIT):
+        yield f"This project shares memory in {EVENTS_FOLDER}, but git sync is off here. `agentbrain sync git` joins."
+
+
+def _findings(status: SyncStatus, checkout: Checkout | None) -> Iterator[Finding]:
+    check, waiting = f"sync {status.source}", f"{status.waiting:,} to send, {status.behind:,} to read"
+    if status.stalled:
+        cause = status.last_error or "`agentbrain sync` runs it now."
+        lag = count(status.lag_seconds // 60, "minute")
+        yield Finding(check, "fail", f"{status.project} has been stalled for {lag}, with {waiting}. {cause}")
+    elif status.last_error:
+        yield Finding(check, "warn", f"{status.project}'s last round failed. {status.last_error}")
+    else:
+        yield Finding(check, "ok", f"{status.project}: {waiting}")
+    if status.source != GIT or status.last_error or not checkout:
+        return
+    if checkout.main != status.place:
+        yield Finding(check, "warn", f"its files are in {status.place}. `agentbrain sync git` moves it to this folder.")
+    elif git.is_ignored(checkout.main, f"{EVENTS_FOLDER}/00/event.json"):
+        yield Finding(check, "warn", f"git ignores {EVENTS_FOLDER}, so nothing is shared. Remove that ignore rule.")
