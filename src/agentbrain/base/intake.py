@@ -37,7 +37,7 @@ _LONG_LISTS = (
     "marks",
 )
 # A project's pattern for its tokens may fit a hash as well.
-_HASHES = ("head", "base", "onto", "commit", "tree", "work_tree", "commands")
+_HASHES = ("head", "base", "onto", "commit", "tree", "work_tree", "commands", "seen")
 _MAX_DEPTH = 6
 # Redaction sees this much beyond the cap, so a secret that the cut would split is still recognised.
 _OVERSCAN = 4000

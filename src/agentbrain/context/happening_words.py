@@ -99,7 +99,7 @@ EVENTS: dict[str, tuple[str, Callable[[Mapping[str, Any], str], Words] | None]] 
     memory.TESTED: ("verdict", lambda body, title: (f"gave a {body['result']} to", title, body.get("evidence"))),
     memory.LEARNED: ("memory", lambda body, _: ("learned", body["insight"], "")),
     memory.STORED: ("memory", lambda body, _: ("stored the fact", body["fact"], "")),
-    memory.NOTED: ("memory", lambda body, _: ("wrote the note", body["title"], "")),
+    memory.NOTED: ("memory", lambda body, _: ("wrote the note", body.get("title") or body["content"], "")),
     memory.AFFIRMED: ("memory", lambda _, title: ("confirmed", title or "a memory", "")),
     memory.CORRECTED: ("memory", lambda _, title: ("corrected", title or "a memory", "")),
     memory.CAPTURED: ("error", lambda body, _: ("recorded an error:", body["error"], body.get("context"))),
@@ -139,7 +139,7 @@ def from_event(event: Event, titles: Mapping[str, str]) -> Happening | None:
         describe(body, titles.get(event.stream, "")) if describe else (moment and moment.text, "", "")
     )
     agent = body.get("from") or (moment.agent if moment else event.actor.called("").name)
-    if event.type == entries.CHECKPOINT and event.actor.origin == "git":
+    if event.type == entries.CHECKPOINT and event.actor.origin == "git" and body.get("git", {}).get("head"):
         kind, verb = "commit", f"committed {body['git']['head'][:8]}"
     is_memory = event.type in (*memory.OPENINGS, *ABOUT_A_MEMORY)
     if not verb:

@@ -60,7 +60,8 @@ class ReviewDesk:
             with suppress(git.GitError, OSError):
                 return self._diff(self._results._base(task), self._results.tree(task), diff_lines)
         merges = [event.body for event in self._parts.workspace.log.read(task.id) if event.type == MERGED]
-        if merges and git.has_commit(self._parts.reader.checkout().main, merges[-1]["commit"]):
+        ends = [merge.get(name) for merge in merges[-1:] for name in ("onto", "commit")]
+        if ends and all(end and git.has_commit(self._parts.reader.checkout().main, end) for end in ends):
             return self._diff(merges[-1]["onto"], merges[-1]["commit"], diff_lines)
         return None
 

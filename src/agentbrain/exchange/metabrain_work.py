@@ -1,7 +1,6 @@
 """Importing metabrain's units of work, with their checkpoints, handoffs and verdicts."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,14 +9,13 @@ from agentbrain.base.intake import label
 from agentbrain.exchange.metabrain_file import Row
 from agentbrain.exchange.metabrain_writer import Writer
 from agentbrain.exchange.report import ImportReport
+from agentbrain.store.kinds import belongs
 from agentbrain.store.log import TOMBSTONE, Log
 from agentbrain.tasks.entries import CHECKPOINT, HANDOFF, UNIT, VERDICT
 
 # The oldest files call a unit by its kind.
 ENTRY_TYPES = {"unit": UNIT, "contract": UNIT, "spec": UNIT}
 ENTRY_TYPES |= {"checkpoint": CHECKPOINT, "handoff": HANDOFF, "verdict": VERDICT}
-
-_FREE_ID = re.compile(r"(?!(?:dec|learn|hyp|fact|note|err|task|cp)_)[\w.:-]{1,80}", re.ASCII)
 
 
 def entry_type(row: Row) -> str:
@@ -65,7 +63,8 @@ class WorkImport:
             event.type != TOMBSTONE and event.body.get("record") != record for event in self._log.read(old)[:1]
         )
         other = content_id(type.removeprefix("task."), record)
-        return old if _FREE_ID.fullmatch(old) and not (is_taken or self._log.has(other)) else other
+        is_free = belongs(type, old) and not old.startswith(("task_", "cp_"))
+        return old if is_free and not (is_taken or self._log.has(other)) else other
 
 
 def _json_or_text(text: str) -> Any:

@@ -1,5 +1,6 @@
 """Importing an older task folder's closed reviews and reputations."""
 
+import re
 from typing import Any
 
 from agentbrain.base import clock
@@ -42,7 +43,7 @@ def closed_body(review: Record, time: int) -> dict[str, Any]:
         "flags": [
             {
                 "agent": flag.text("agent"),
-                "kind": agent_id(flag.text("kind")),
+                "kind": re.sub(r"[^a-z0-9.-]", "-", label(flag.text("kind"))[:80]),
                 "text": flag.text("text"),
                 "at": at(flag),
             }

@@ -7,6 +7,7 @@ from typing import Any
 from agentbrain.base import clock
 from agentbrain.base.ids import content_id
 from agentbrain.base.intake import MAX_ITEMS, label
+from agentbrain.base.names import is_branch_name
 from agentbrain.base.wording import word
 from agentbrain.clients import agent_id
 from agentbrain.exchange.report import ImportReport
@@ -48,7 +49,7 @@ class OldTask:
         if self._agent:
             self._add_agent(status, checkpoints)
         if merged := task.record("merged"):
-            body = {"branch": merged.text("branch"), "commit": merged.text("commit"), "into": ""}
+            body = {"branch": _branch(merged.text("branch")), "commit": _hash(merged.text("commit")), "into": ""}
             self._append(entries.MERGED, body, merged.time("at"))
         self._append(entries.UPDATED, {"next": task.text("nextAction") or None, "status": status})
         self._report.tasks += 1
@@ -75,7 +76,8 @@ class OldTask:
             "status": status,
             "agent": {"id": agent or "unknown", "session_id": holder.text("sessionId")},
             "git": {
-                **{name: git.text(name) or None for name in ("head", "branch")},
+                "head": _hash(git.text("head")) or None,
+                "branch": _branch(git.text("branch")) or None,
                 "dirty": git.fields.get("dirty") is True,
                 "changed_files": git.texts("changedFiles"),
             },
@@ -115,7 +117,7 @@ class OldTask:
             self._adjusted("has no worktree here, as its folder or branch is not named after it")
             return
         base = worktree.text("base")
-        commit, branch = (base, "") if _COMMIT.fullmatch(base) else ("", base)
+        commit, branch = (base, "") if _COMMIT.fullmatch(base) else ("", _branch(base))
         body = {"branch": branch_of(self.id), "base": commit, "base_branch": branch}
         self._append(entries.WORKTREE, body, self._created)
 
@@ -148,3 +150,11 @@ class OldTask:
 
     def _adjusted(self, how: str) -> None:
         self._report.adjusted.append(f"{self.id} {how}.")
+
+
+def _hash(text: str) -> str:
+    return text if re.fullmatch("[0-9a-f]{1,64}", text) else ""
+
+
+def _branch(text: str) -> str:
+    return text if is_branch_name(text) else ""

@@ -13,8 +13,10 @@ from agentbrain.memory.event_types import DECIDED, LEARNED, NOTED
 from agentbrain.memory.notes import tag_names
 from agentbrain.memory.streams import first_stream
 from agentbrain.search.terms import wording
+from agentbrain.store.kinds import belongs
 from agentbrain.store.log import TOMBSTONE
 from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.entries import CHECKPOINT, UNIT
 
 # An id becomes the name of a folder and of a branch, and must not pass for a memory's.
 _SAFE_ID = re.compile(r"(?!(?:dec|learn|hyp|fact|note|err|dig|msg)_)[A-Za-z0-9][\w-]{0,79}", re.ASCII)
@@ -59,7 +61,7 @@ class FolderWriter:
     def id_for(self, prefix: str, old: str, record: str) -> str:
         """The old id stays, unless it is unsafe or something else has it. `record` is in the first event's body."""
         other = self.stream(prefix, record)
-        if not self.is_safe(old) or self._log.has(other):
+        if not (self.is_safe(old) and belongs(UNIT if prefix == "task" else CHECKPOINT, old)) or self._log.has(other):
             return other
         is_taken = any(
             event.project not in self._family or (event.type != TOMBSTONE and event.body.get("record") != record)

@@ -11,6 +11,7 @@ from agentbrain.memory.fact_body import check_length, polarity_after, refuse_sec
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import ACTIVE, PENDING, SCHEDULED, Decision, Digest, Fact, Lesson, Memory, Note
 from agentbrain.memory.streams import stream_of
+from agentbrain.store.heeding import seen_in
 from agentbrain.store.workspace import Workspace
 
 
@@ -73,7 +74,8 @@ class Amending:
     def _append(self, id: str, memory: Memory, type: str, body: dict[str, Any]) -> Memory:
         log, stream = self._workspace.log, stream_of(clean(id))
         version = {"version": memory.id} if isinstance(memory, Fact) else {}
-        log.append(stream, type, log.read(stream)[0].project, self._workspace.actor.called(""), body | version)
+        events = log.read(stream)
+        log.append(stream, type, events[0].project, self._workspace.actor.called(""), body | version | seen_in(events))
         return self._reader.memory(id)
 
 

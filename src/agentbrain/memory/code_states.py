@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from agentbrain.base.errors import BrainError
+from agentbrain.base.names import is_inner_path
 from agentbrain.code.anchoring import Anchoring
 from agentbrain.code.codebases import Codebases
 from agentbrain.memory.lines import drift_note
@@ -28,6 +29,7 @@ class CodeStates:
         except (BrainError, OSError) as error:
             self._workspace.notify(f"The code's state was not recorded. {error}")
             return {}
+        anchors = [anchor for anchor in anchors if is_inner_path(anchor.path)]
         return {"anchors": list(map(asdict, anchors))} if anchors else {}
 
     def checked(self, decisions: Sequence[Decision]) -> list[Decision]:

@@ -1,30 +1,69 @@
-"""Which events count when their source is not trusted. They can inform and warn, but never overrule or erase."""
+"""Which events count. Those whose source is not trusted can inform and warn, but never overrule or erase."""
+
+from collections.abc import Sequence
 
 from agentbrain.base.actor import UNVERIFIED
+from agentbrain.base.ids import digest
+from agentbrain.base.intake import MAX_ITEMS
 from agentbrain.store.events import Event
+from agentbrain.store.kinds import STREAMS
 
-OPENINGS = frozenset(
+_OPENINGS = frozenset(
     (
         *("decision.logged", "lesson.learned", "fact.stored", "note.written", "error.captured", "session.snapshot"),
         *("task.unit", "task.checkpoint", "task.handoff"),
     )
 )
+_OUTCOME = "decision.outcome"
+_AMENDMENTS = ("memory.confirmed", "memory.corrected")
 _IN_ANY_STREAM = frozenset(("decision.feedback", "task.updated", "task.claimed", "task.released"))
-_IN_ITS_OWN = OPENINGS | {"decision.outcome", "memory.tested", "task.verdict", "task.merged"}
+_IN_ITS_OWN = _OPENINGS | {_OUTCOME, "memory.tested", "task.verdict", "task.merged"}
 
 
 def heeded(events: list[Event]) -> list[Event]:
     """A stream as its folds see it. Whatever origin an untrusted event claims, it has none that counts."""
+    events = [event for event in events if event.type in STREAMS]
     if all(event.is_trusted for event in events):
         return events
-    is_ours = any(event.is_trusted and event.type in OPENINGS for event in events)
     return [
         event if event.is_trusted else event._replace(actor=event.actor._replace(origin=UNVERIFIED))
-        for event in events
-        if event.is_trusted or _counts(event, is_ours)
+        for event in _counted(events)
     ]
 
 
-def _counts(event: Event, is_ours: bool) -> bool:
-    is_warning = event.type == "decision.outcome" and event.body["outcome"] in ("rejected", "failed")
-    return is_warning or event.type in _IN_ANY_STREAM or (event.type in _IN_ITS_OWN and not is_ours)
+def seen_in(events: Sequence[Event]) -> dict[str, list[str]]:
+    """For an amendment's body: the words from elsewhere that the user had before them, and so vouches for."""
+    seen = [_mark(event) for event in events if event.channel and event.type in (*_OPENINGS, _OUTCOME)]
+    return {"seen": [*seen[:1], *seen[1:][1 - MAX_ITEMS :]]} if seen else {}
+
+
+def _counted(events: list[Event]) -> list[Event]:
+    amendments = [event for event in events if event.is_trusted and event.type in _AMENDMENTS]
+    marks = {mark for amendment in amendments for mark in amendment.body.get("seen", ())}
+    seen = {event.id for event in events if marks and not event.is_trusted and _mark(event) in marks}
+    is_ours = any(event.is_trusted and event.type in _OPENINGS for event in events)
+    if not (is_ours or any(event.id in seen and event.type in _OPENINGS for event in events)):
+        # Any amendment was made to other words than these.
+        return [
+            event
+            for event in events
+            if (event.type not in _AMENDMENTS if event.is_trusted else event.type in _IN_ANY_STREAM | _IN_ITS_OWN)
+        ]
+    # A confirmation takes over the reason that stood, so none may be slipped in before it.
+    amended = max(((event.clock, event.id) for event in amendments), default=(-1, ""))
+    return [
+        event
+        for event in events
+        if event.is_trusted
+        or event.type in _IN_ANY_STREAM
+        or (event.id in seen and event.type in _IN_ITS_OWN and not is_ours)
+        or (_warns(event) and (event.id in seen or (event.clock, event.id) > amended))
+    ]
+
+
+def _warns(event: Event) -> bool:
+    return event.type == _OUTCOME and event.body["outcome"] in ("rejected", "failed")
+
+
+def _mark(event: Event) -> str:
+    return digest(event.id, event.body)

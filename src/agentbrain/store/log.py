@@ -131,7 +131,8 @@ class Log:
         return len(streams)
 
     def _as_counted(self, event: Event) -> list[Event]:
-        return [event] if event.is_trusted else [each for each in self.read(event.stream) if each.id == event.id]
+        counted = heeded([event]) if event.is_trusted else self.read(event.stream)
+        return [each for each in counted if each.id == event.id]
 
     def _insert(self, event: Event) -> bool:
         if event.is_trusted and event.version <= EVENT_VERSION and event.type == TOMBSTONE:

@@ -3,14 +3,15 @@
 import json
 from collections.abc import Callable, Sequence
 
+from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import clean
 from agentbrain.exchange.sync.carrier import Delivery
 from agentbrain.exchange.sync.channels import Channel, Channels
+from agentbrain.exchange.sync.portable import within_project
 from agentbrain.exchange.sync.scope import carries
 from agentbrain.memory.traces import erase_traces
 from agentbrain.store.directory import GLOBAL
 from agentbrain.store.events import EVENT_VERSION, TOMBSTONE, Event
-from agentbrain.store.heeding import OPENINGS
 from agentbrain.store.workspace import Workspace
 
 _MAX_ALIASES = 50
@@ -36,7 +37,7 @@ class Arrivals:
                 events.append(inspected(value, patterns))
             except Refusal as refusal:
                 refusals.append(f"{where}: {refusal}")
-        return [event for event in events if carries(channel, event)], refusals
+        return [within_project(event) for event in events if carries(channel, event)], refusals
 
     def forgotten_here(self, events: Sequence[Event]) -> list[str]:
         """The streams that this machine's user has forgotten, and of which the channel has text all the same."""
@@ -46,7 +47,23 @@ class Arrivals:
         return self._database.column(sql, (json.dumps(streams), TOMBSTONE))
 
     def store(self, channel: Channel, delivery: Delivery, events: Sequence[Event], refusals: Sequence[str]) -> int:
-        """Returns how many were new."""
+        """Returns how many were new. One that cannot be folded is refused, and does not hold up the others."""
+        try:
+            return self._store(channel, delivery, events, refusals)
+        except (BrainError, OSError):
+            raise
+        except Exception as error:
+            if not events:
+                raise
+            if not events[1:]:
+                refusal = f"{events[0].id}: it cannot be folded ({type(error).__name__})"
+                return self._store(channel, delivery, [], [*refusals, refusal])
+        # The marks move with the last part.
+        half = len(events) // 2
+        new = self.store(channel, delivery._replace(marks={}), events[:half], [])
+        return new + self.store(channel, delivery, events[half:], refusals)
+
+    def _store(self, channel: Channel, delivery: Delivery, events: Sequence[Event], refusals: Sequence[str]) -> int:
         with self._database.transaction():
             # Trust may have been withdrawn, or the channel turned off, since the delivery was asked for.
             if (latest := self._channels.get(channel.id)) is None:
@@ -82,23 +99,16 @@ class Arrivals:
         family = self._workspace.directory.family(channel.project)
         sql = "SELECT stream, project FROM events WHERE stream IN (SELECT value FROM json_each(?)) GROUP BY stream"
         owners = dict(self._database.rows(sql, (json.dumps([event.stream for event in events]),)))
-        known, placed, refusals = set(owners), [], []
+        placed, refusals = [], []
         for event in events:
             owner = owners.setdefault(event.stream, event.project and channel.project)
             is_trusted = bool(channel.is_trusted) and not event.is_secondhand
             if owner not in (family if event.project else [GLOBAL]):
                 refusals.append(f"{event.id}: it is about another project's {event.stream}")
-            elif is_trusted or event.stream not in known or not self._would_reword(event):
+            else:
                 actor = event.actor._replace(source=channel.kind)
                 placed.append(event._replace(project=owner, actor=actor, channel=channel.id, is_trusted=is_trusted))
         return placed, refusals
-
-    def _would_reword(self, event: Event) -> bool:
-        """Once a user has vouched for an untrusted memory, its source must not put other words under it."""
-        vouching = ("memory.confirmed", "memory.corrected")
-        log = self._workspace.log
-        is_vouched = event.type in OPENINGS and any(log.has(event.stream, type) for type in vouching)
-        return is_vouched and any(each.type in OPENINGS for each in log.read(event.stream))
 
     def _merge(self, events: Sequence[Event]) -> list[Event]:
         log = self._workspace.log

@@ -13,12 +13,13 @@ from agentbrain.base import clock
 from agentbrain.base.actor import Actor
 from agentbrain.base.intake import clean, printable
 from agentbrain.base.redaction import redact
-from agentbrain.exchange.sync.bodies import BODIES
+from agentbrain.exchange.sync.bodies import shape_of
 from agentbrain.exchange.sync.wire import MAX_EVENT_BYTES
+from agentbrain.memory.event_types import STORED
 from agentbrain.store.events import EVENT_VERSION, Event
+from agentbrain.store.kinds import SAFE_ID, STREAMS, belongs
 
-# An id may become a file's name, a branch or a subject.
-Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$")]
+Id = Annotated[str, Field(pattern=f"^{SAFE_ID}$")]
 Patterns = Sequence[re.Pattern[str]]
 
 
@@ -50,6 +51,7 @@ class _Envelope(TypedDict):
     body: dict[str, Any]
 
 
+_PLAINLY_SANE_CLOCK = 1 << 32
 _ENVELOPE = TypeAdapter(_Envelope)
 _strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -58,7 +60,7 @@ def inspected(value: object, patterns: Patterns) -> Event:
     """A body that this version does not know is redacted, and otherwise left for those that do."""
     try:
         given = _ENVELOPE.validate_python(value)
-        shape = BODIES.get(given["type"]) if given["version"] <= EVENT_VERSION else None
+        shape = _shape(given)
         if len(_strict_json(given["body"]).encode(errors="replace")) > MAX_EVENT_BYTES:
             raise Refusal(f"it is over {MAX_EVENT_BYTES // 1000} kB")
         body = clean(given["body"], "", patterns) if shape else _redacted(given["body"], patterns)
@@ -79,6 +81,20 @@ def inspected(value: object, patterns: Patterns) -> Event:
         body=body,
         is_secondhand=given.get("secondhand", False),
     )
+
+
+def _shape(given: _Envelope) -> TypeAdapter[Any] | None:
+    type, stream = given["type"], given["stream"]
+    # With a fixed limit, an event just under it would put all that follow it in its stream over it.
+    if given["clock"] > _PLAINLY_SANE_CLOCK and given["clock"] > clock.now():
+        raise Refusal("its logical clock is too far ahead")
+    if given["version"] > EVENT_VERSION or type not in STREAMS:
+        return None
+    if not belongs(type, stream):
+        raise Refusal(f"a {type} does not belong in a stream of its kind")
+    if type == STORED and not re.search("[0-9a-f]{6}$", given["id"]):
+        raise Refusal("its id cannot name a fact")
+    return shape_of(type, stream, given["actor"].get("origin", ""))
 
 
 @lru_cache(maxsize=256)

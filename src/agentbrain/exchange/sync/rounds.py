@@ -11,6 +11,7 @@ from agentbrain.base.locks import lock_called
 from agentbrain.exchange.sync.arrivals import Arrivals
 from agentbrain.exchange.sync.carrier import Carrier, Delivery
 from agentbrain.exchange.sync.channels import Channel, Channels
+from agentbrain.exchange.sync.portable import portable
 from agentbrain.exchange.sync.scope import WAITING, waiting_values
 from agentbrain.exchange.sync.wire import MAX_EVENT_BYTES
 from agentbrain.store.events import TOMBSTONE, Event
@@ -66,7 +67,7 @@ class Rounds:
                     waiting = workspace.log.stored(
                         WAITING, _SENT_AT_ONCE, **waiting_values(channel, workspace.directory)
                     )
-                sent += self._post(id, carrier, list(waiting.values()))
+                sent += self._post(id, carrier, list(map(portable, waiting.values())))
                 is_all = len(waiting) < _SENT_AT_ONCE
                 if newest > channel.sent:
                     self._channels.note_sent(id, newest if is_all else max(waiting))
