@@ -20,7 +20,7 @@ from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import ACTIVE, Fact, Lesson, Memory
 from agentbrain.memory.streams import stream_of
 from agentbrain.memory.trust import CONFIRMED
-from agentbrain.store.log import TOMBSTONE, Event
+from agentbrain.store.log import Change
 from agentbrain.store.workspace import Workspace
 
 _SOURCES = "sources.json"
@@ -125,9 +125,10 @@ class _DraftEraser:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
-        for path in list(self._folder.glob(f"*/*/{_SOURCES}")) if events and events[-1].type == TOMBSTONE else ():
-            if stream in map(stream_of, _memory_ids(path.parent)):
+    def update(self, changes: Sequence[Change]) -> None:
+        forgotten = {change.stream for change in changes if change.is_forgotten}
+        for path in list(self._folder.glob(f"*/*/{_SOURCES}")) if forgotten else ():
+            if forgotten.intersection(map(stream_of, _memory_ids(path.parent))):
                 shutil.rmtree(path.parent)
 
     def clear(self) -> None:

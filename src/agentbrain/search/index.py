@@ -1,7 +1,7 @@
 """One search over all memories: by meaning where the model can judge, by keyword where it cannot."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from agentbrain.base.errors import BrainError
@@ -37,15 +37,14 @@ class SearchIndex:
         self._loaded: str | None = None
         workspace.jobs.registered["vectors"] = Job(self._vectors_to_make, self._make_vectors)
 
-    def put(self, key: int, document: Document, *, old_hash: str, urgent: bool) -> None:
-        self.keywords.put(key, document.all_text)
-        self.vectors.want(key, document.hash, urgent=urgent)
-        self.vectors.release(old_hash)
-
-    def remove(self, key: int, old_hash: str) -> None:
-        self.keywords.remove(key)
-        self.vectors.remove(key)
-        self.vectors.release(old_hash)
+    def replace(self, old_hashes: Mapping[int, str], documents: Mapping[int, Document]) -> None:
+        """Follow a change to the table of memories. Both are by key, and one that has no document is gone."""
+        for key in old_hashes.keys() - documents.keys():
+            self.keywords.remove(key)
+            self.vectors.remove(key)
+        self.keywords.put({key: document.all_text for key, document in documents.items()})
+        self.vectors.want(list(documents))
+        self.vectors.release(old_hashes.values())
 
     def clear(self) -> None:
         self.keywords.clear()

@@ -24,10 +24,15 @@ class Keywords:
         self._database = database
         self._holders = lru_cache(maxsize=512)(self._find_holders)
 
-    def put(self, key: int, text: str) -> None:
-        indexed = " ".join(terms(text, for_index=True))
-        if self._database.value("SELECT terms FROM memory_terms WHERE rowid = ?", (key,)) != indexed:
-            self._database.run("INSERT OR REPLACE INTO memory_terms (rowid, terms) VALUES (?, ?)", (key, indexed))
+    def put(self, texts: Mapping[int, str]) -> None:
+        # FTS5 gathers rows in memory only while their keys rise and nothing else is done between them.
+        indexed = {key: " ".join(terms(texts[key], for_index=True)) for key in sorted(texts)}
+        for key, old in _terms_at(self._database, indexed):
+            if old == indexed[key]:
+                del indexed[key]
+            else:
+                self.remove(key)
+        self._database.run_many("INSERT INTO memory_terms (rowid, terms) VALUES (?, ?)", indexed.items())
 
     def remove(self, key: int) -> None:
         self._database.run("DELETE FROM memory_terms WHERE rowid = ?", (key,))
@@ -76,9 +81,7 @@ class KeywordQuery(TermWeights):
         return found
 
     def shared_terms(self, keys: Iterable[int]) -> dict[int, set[str]]:
-        sql = "SELECT memory_terms.rowid, terms FROM json_each(?) CROSS JOIN memory_terms ON memory_terms.rowid = value"
-        rows = self._database.rows(sql, (json.dumps(list(keys)),))
-        return {key: self.weights.keys() & indexed.split() for key, indexed in rows}
+        return {key: self.weights.keys() & indexed.split() for key, indexed in _terms_at(self._database, keys)}
 
     def _with_most_of(self, wanted: Sequence[str], where: str, values: Mapping[str, Any]) -> list[int]:
         """By weight, and of equals the newer. FTS5's own ranking would read a row for every match."""
@@ -97,3 +100,8 @@ class KeywordQuery(TermWeights):
         sql = f"""SELECT key FROM memory_terms CROSS JOIN memories ON key = memory_terms.rowid
                   WHERE memory_terms MATCH :match AND {where} ORDER BY memory_terms.rowid DESC LIMIT {CANDIDATES}"""
         return self._database.column(sql, {**values, "match": " AND ".join(f'"{term}"' for term in wanted)})
+
+
+def _terms_at(database: Database, keys: Iterable[int]) -> list[tuple[int, str]]:
+    sql = "SELECT memory_terms.rowid, terms FROM json_each(?) CROSS JOIN memory_terms ON memory_terms.rowid = value"
+    return database.rows(sql, (json.dumps(list(keys)),))

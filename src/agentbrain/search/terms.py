@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain
 
 import apsw
 
@@ -15,6 +16,7 @@ _STOP_WORDS = frozenset(
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not mark the words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORDS = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+(?:\+\+|#)?)")
+_ASCII_WORDS = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?")
 _SENTENCES_AT_EACH_END = 6
 _HUMPS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # What can change the meaning stays, as in `!=`, `C++`, `-x`, `.env`, `1.5` and `a < b`.
@@ -25,6 +27,8 @@ _PUNCTUATION = re.compile(
 
 def terms(text: str, *, for_index: bool = False) -> list[str]:
     """Stems of the words and of the parts of camelCase names; pairs of characters for unspaced scripts."""
+    if text.isascii():
+        return list(chain.from_iterable(map(_word_terms, _ASCII_WORDS.findall(text))))
     unaccented = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
     found: list[str] = []
     for run, word in _WORDS.findall(unaccented):

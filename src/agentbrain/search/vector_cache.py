@@ -1,9 +1,10 @@
 """Stored vectors, and the backlog of memories that lack one."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterable, Sequence
 
 from agentbrain.search.document import Document
-from agentbrain.store.database import Database
+from agentbrain.store.database import LISTED, Database
 
 _MODEL = "vector model"
 _GENERATION = "vector generation"
@@ -31,16 +32,19 @@ class VectorCache:
             self._database.run("INSERT OR REPLACE INTO vector_backlog SELECT key, warns FROM memories")
             self._start_generation()
 
-    def want(self, key: int, text_hash: str, *, urgent: bool) -> None:
-        if self._database.value("SELECT 1 FROM vectors WHERE text_hash = ?", (text_hash,)):
-            self._database.run("DELETE FROM vector_backlog WHERE memory = ?", (key,))
-        else:
-            self._database.run("INSERT OR REPLACE INTO vector_backlog VALUES (?, ?)", (key, urgent))
+    def want(self, keys: Sequence[int]) -> None:
+        """Put those of these memories that lack a vector in the backlog."""
+        listed = (json.dumps(keys),)
+        self._database.run(f"DELETE FROM vector_backlog WHERE memory IN {LISTED}", listed)
+        sql = f"""INSERT INTO vector_backlog SELECT key, warns FROM memories WHERE key IN {LISTED}
+                  AND NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.text_hash = memories.text_hash)"""
+        self._database.run(sql, listed)
 
-    def release(self, text_hash: str) -> None:
+    def release(self, text_hashes: Iterable[str]) -> None:
         """Drop a vector that no memory needs. It would outlive `forget`, and says much about its text."""
-        if not self._database.value("SELECT 1 FROM memories WHERE text_hash = ? LIMIT 1", (text_hash,)):
-            self._database.run("DELETE FROM vectors WHERE text_hash = ?", (text_hash,))
+        sql = """DELETE FROM vectors WHERE text_hash = ?1
+                 AND NOT EXISTS (SELECT 1 FROM memories WHERE text_hash = ?1)"""
+        self._database.run_many(sql, ((text_hash,) for text_hash in text_hashes))
 
     def remove(self, key: int) -> None:
         self._database.run("DELETE FROM vector_backlog WHERE memory = ?", (key,))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import apsw
@@ -12,11 +13,15 @@ from agentbrain.base.errors import StoreError
 APPLICATION_ID = 0x41427261
 FORMAT_VERSION = 1
 PAGE_SIZE = 4096
+_INSERTED_AT_ONCE = 50
+
+LISTED = "(SELECT value FROM json_each(?))"
+"""For SQL's `IN`. Bind a JSON list."""
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 _DAMAGED = "is damaged or is not an Agent Brain store ({}). It was left as it is: restore a backup or move it aside."
-_EXPLANATIONS: dict[type[apsw.Error], str] = {
+_EXPLANATIONS: dict[type[Exception], str] = {
     apsw.CorruptError: _DAMAGED,
     apsw.NotADBError: _DAMAGED,
     apsw.BusyError: "is held by another process ({}). Nothing was written; try again.",
@@ -25,6 +30,7 @@ _EXPLANATIONS: dict[type[apsw.Error], str] = {
     apsw.ReadOnlyError: "cannot be written ({}). Check its permissions; in a sandbox, use the MCP tools instead.",
     apsw.CantOpenError: "cannot be opened ({}). Check its permissions; in a sandbox, use the MCP tools instead.",
 }
+_EXPLAINED = (*_EXPLANATIONS, UnicodeEncodeError)
 
 
 class Database:
@@ -48,8 +54,10 @@ class Database:
         return int(self.value("PRAGMA user_version"))
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
-        with self._explained():
+        try:  # `_explained` would cost more than most queries.
             return self._connection.execute(sql, parameters).fetchall()
+        except _EXPLAINED as error:
+            raise self._explanation(error) from error
 
     def each(self, sql: str, parameters: Parameters = ()) -> Iterator[Any]:
         """Like `rows`, for results too large to hold at once."""
@@ -61,7 +69,8 @@ class Database:
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
-        return next(iter(self.column(sql, parameters)), None)
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
 
     def run(self, sql: str, parameters: Parameters = ()) -> int:
         """Run statements, and return how many rows the last one changed."""
@@ -71,6 +80,17 @@ class Database:
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self._explained():
             self._connection.executemany(sql, rows)
+
+    def insert(self, into: str, rows: Sequence[Sequence[Any]]) -> None:
+        """`into` is our own SQL: a table, and its columns if the rows lack some."""
+        for start in range(0, len(rows), _INSERTED_AT_ONCE):
+            some = rows[start : start + _INSERTED_AT_ONCE]
+            sql = f"INSERT OR FAIL INTO {into} VALUES "
+            values = f"({', '.join('?' * len(some[0]))})"
+            if len(some) == _INSERTED_AT_ONCE:
+                self.run(sql + ", ".join([values] * len(some)), list(chain.from_iterable(some)))
+            else:
+                self.run_many(sql + values, some)
 
     def meta(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", (key,))
@@ -129,7 +149,10 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except tuple(_EXPLANATIONS) as error:
-            raise StoreError(f"{self.path} {_EXPLANATIONS[type(error)].format(error)}") from error
-        except UnicodeEncodeError as error:
-            raise StoreError(f"{error.object!r} is not valid UTF-8, so it cannot be stored. Rename it.") from error
+        except _EXPLAINED as error:
+            raise self._explanation(error) from error
+
+    def _explanation(self, error: Exception) -> StoreError:
+        if isinstance(error, UnicodeEncodeError):
+            return StoreError(f"{error.object!r} is not valid UTF-8, so it cannot be stored. Rename it.")
+        return StoreError(f"{self.path} {_EXPLANATIONS[type(error)].format(error)}")

@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Protocol
+from itertools import groupby
+from typing import Any, NamedTuple, Protocol
 
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
@@ -12,18 +13,29 @@ from agentbrain.base.errors import StoreError
 from agentbrain.base.ids import new_id
 from agentbrain.base.intake import clean
 from agentbrain.base.redaction import REDACTED
-from agentbrain.store.database import Database
+from agentbrain.store.database import LISTED, Database
 from agentbrain.store.events import COLUMNS, EVENT_VERSION, SNAPSHOT, from_row, to_row
 from agentbrain.store.events import TOMBSTONE as TOMBSTONE
 from agentbrain.store.events import Event as Event
 from agentbrain.store.heeding import heeded
 
-_VALUES = ", ".join("?" for _ in COLUMNS.split())
+_FOLDED_AT_ONCE = 2000
+
+
+class Change(NamedTuple):
+    stream: str
+    events: Sequence[Event]
+    """All of them, as `Log.read` gives them."""
+    revision: int
+
+    @property
+    def is_forgotten(self) -> bool:
+        return bool(self.events) and self.events[-1].type == TOMBSTONE
 
 
 class View(Protocol):
-    def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
-        """Replace what is held for a stream, given all its events in order."""
+    def update(self, changes: Sequence[Change]) -> None:
+        """Replace what is held for these streams."""
 
     def clear(self) -> None: ...
 
@@ -56,8 +68,11 @@ class Log:
 
     def merge(self, events: Iterable[Event]) -> list[Event]:
         """Add finished events, and return the new ones. Order and repetition make no difference to the result."""
+        new: list[Event] = []
         with self.batch() as changed:
-            new = [event for event in events if self._insert(event)]
+            for replaces, group in groupby(events, _replaces_others):
+                run = list(group)
+                new += filter(self._replace_with, run) if replaces else self._add(run)
             changed.update(dict.fromkeys(event.stream for event in new))
         return new
 
@@ -71,8 +86,7 @@ class Log:
         try:
             with self._database.transaction():
                 yield self._changed
-                for stream in self._changed:
-                    self._fold(stream)
+                self._fold(list(self._changed))
         finally:
             self._changed = None
 
@@ -126,20 +140,39 @@ class Log:
             for view in self.views:
                 view.clear()
             streams = self._database.column("SELECT stream FROM events GROUP BY stream ORDER BY min(seq)")
-            for stream in streams:
-                self._fold(stream)
+            self._fold(streams)
         return len(streams)
 
     def _as_counted(self, event: Event) -> list[Event]:
         return [event] if event.is_trusted else [each for each in self.read(event.stream) if each.id == event.id]
 
-    def _insert(self, event: Event) -> bool:
-        if event.is_trusted and event.version <= EVENT_VERSION and event.type == TOMBSTONE:
+    def _add(self, events: Sequence[Event]) -> list[Event]:
+        """Store those that are new, unless their streams are forgotten."""
+        sql = f"SELECT stream FROM events WHERE stream IN {LISTED} AND +type = ? AND is_trusted AND version <= ?"
+        streams = json.dumps([event.stream for event in events])
+        forgotten = set(self._database.column(sql, (streams, TOMBSTONE, EVENT_VERSION)))
+        return self._insert([event for event in events if event.stream not in forgotten])
+
+    def _replace_with(self, event: Event) -> bool:
+        if erases(event):
             self._database.run("DELETE FROM events WHERE stream = ? AND type != ?", (event.stream, TOMBSTONE))
-        elif self.has(event.stream, TOMBSTONE) or (event.type.endswith(SNAPSHOT) and not self._make_room(event)):
+        elif self.has(event.stream, TOMBSTONE) or not self._make_room(event):
             return False
-        sql = f"INSERT INTO events ({COLUMNS}) VALUES ({_VALUES}) ON CONFLICT (id) DO NOTHING"
-        return bool(self._database.run(sql, to_row(event))) or (self._displace(event) and self._insert(event))
+        return bool(self._insert([event]))
+
+    def _insert(self, events: Sequence[Event]) -> list[Event]:
+        """A trusted copy of an event takes the place of one that is not, whose words may differ."""
+        sql = f"SELECT id, is_trusted FROM events WHERE id IN {LISTED}"
+        trust = dict(self._database.rows(sql, (json.dumps([event.id for event in events]),)))
+        new: dict[str, Event] = {}
+        for event in events:
+            if event.id in trust:
+                if event.is_trusted <= trust[event.id]:
+                    continue
+                self._withdraw(event.id)
+            new[event.id], trust[event.id] = event, event.is_trusted
+        self._database.insert(f"events ({COLUMNS})", list(map(to_row, new.values())))
+        return list(new.values())
 
     def _make_room(self, snapshot: Event) -> bool:
         """False if a later one is here. One that is not trusted never takes the place of one that is."""
@@ -148,16 +181,32 @@ class Log:
         self._database.run(f"DELETE {alike} AND is_trusted <= ?4 AND (clock, id) < (?5, ?6)", values)
         return not self._database.value(f"SELECT 1 {alike} AND is_trusted >= ?4 AND (clock, id) > (?5, ?6)", values)
 
-    def _displace(self, event: Event) -> bool:
-        """A trusted copy of an event takes the place of one that is not, whose words may differ."""
-        sql = "DELETE FROM events WHERE id = ? AND NOT is_trusted RETURNING stream"
-        streams = self._database.column(sql, (event.id,)) if event.is_trusted else []
+    def _withdraw(self, id: str) -> None:
+        streams = self._database.column("DELETE FROM events WHERE id = ? RETURNING stream", (id,))
         with self.batch() as changed:
             changed.update(dict.fromkeys(streams))
-        return bool(streams)
 
-    def _fold(self, stream: str) -> None:
-        events = self.read(stream)
-        revision = self._database.value("SELECT max(seq) FROM events WHERE stream = ?", (stream,))
-        for view in self.views:
-            view.update(stream, events, revision)
+    def _fold(self, streams: Sequence[str]) -> None:
+        for start in range(0, len(streams), _FOLDED_AT_ONCE):
+            changes = self._changes(streams[start : start + _FOLDED_AT_ONCE])
+            for view in self.views:
+                view.update(changes)
+
+    def _changes(self, streams: Sequence[str]) -> list[Change]:
+        events: dict[str, list[Event]] = {stream: [] for stream in streams}
+        revisions = dict.fromkeys(streams, 0)
+        sql = f"SELECT seq, {COLUMNS} FROM events WHERE stream IN {LISTED} ORDER BY stream, clock, id"
+        for row in self._database.rows(sql, (json.dumps(streams),)):
+            event = from_row(row[1:])
+            revisions[event.stream] = max(revisions[event.stream], row[0])
+            if event.version <= EVENT_VERSION:
+                events[event.stream].append(event)
+        return [Change(stream, heeded(events[stream]), revisions[stream]) for stream in streams]
+
+
+def erases(event: Event) -> bool:
+    return event.type == TOMBSTONE and event.is_trusted and event.version <= EVENT_VERSION
+
+
+def _replaces_others(event: Event) -> bool:
+    return event.type.endswith(SNAPSHOT) or erases(event)

@@ -7,7 +7,7 @@ from pathlib import Path
 from agentbrain.base import git
 from agentbrain.base.actor import Actor
 from agentbrain.store.database import Database
-from agentbrain.store.log import TOMBSTONE, Event
+from agentbrain.store.log import TOMBSTONE, Change
 from agentbrain.tasks.changes import GitState, base_of, git_state
 from agentbrain.tasks.checkpoints import Checkpoint
 from agentbrain.tasks.entries import UNIT
@@ -27,8 +27,8 @@ class RunningFlag:
         self._database = database
         self._file = Path(running_flag(database.path))
 
-    def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
-        if not any(event.type in (UNIT, TOMBSTONE) for event in events):
+    def update(self, changes: Sequence[Change]) -> None:
+        if not any(event.type in (UNIT, TOMBSTONE) for change in changes for event in change.events):
             return
         if self._database.value("SELECT 1 FROM tasks WHERE status = ? LIMIT 1", (RUNNING,)):
             self._file.touch(mode=0o600)

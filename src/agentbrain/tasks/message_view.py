@@ -6,7 +6,7 @@ from agentbrain.base import clock
 from agentbrain.guard.inbox import EVERYONE
 from agentbrain.store.activity import PRESENCE_KEPT
 from agentbrain.store.database import Database
-from agentbrain.store.log import TOMBSTONE, Event
+from agentbrain.store.log import TOMBSTONE, Change, Event
 
 SENT = "message.sent"
 """The one event of a stream `msg_…`. Its body has `from`, `to` and `message`, and may have `task`, `session`
@@ -17,7 +17,11 @@ class MessageView:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
+    def update(self, changes: Sequence[Change]) -> None:
+        for stream, events, _ in changes:
+            self._update(stream, events)
+
+    def _update(self, stream: str, events: Sequence[Event]) -> None:
         for event in events[:1]:
             if event.type == SENT:
                 body, actor = event.body, event.actor

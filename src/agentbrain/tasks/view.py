@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agentbrain.base import clock
 from agentbrain.store.database import Database
-from agentbrain.store.log import TOMBSTONE, Event
+from agentbrain.store.log import TOMBSTONE, Change, Event
 from agentbrain.tasks.entries import CHECKPOINT, HANDOFF
 from agentbrain.tasks.folding import fold_task
 
@@ -13,7 +13,11 @@ class TaskView:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
+    def update(self, changes: Sequence[Change]) -> None:
+        for stream, events, _ in changes:
+            self._update(stream, events)
+
+    def _update(self, stream: str, events: Sequence[Event]) -> None:
         if task := fold_task(events):
             agent, owner = (task.agent.id, task.agent.session_id * task.is_owned) if task.agent else ("", "")
             times = map(clock.from_iso, (task.created_at, task.updated_at))

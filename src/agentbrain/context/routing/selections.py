@@ -16,7 +16,7 @@ from agentbrain.context.routing.turn import Turn
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.recalled import recalled
 from agentbrain.store.directory import IN_SCOPE
-from agentbrain.store.log import TOMBSTONE, Event
+from agentbrain.store.log import Change
 from agentbrain.store.workspace import Workspace
 
 _KIND = "route"
@@ -91,8 +91,8 @@ class Selections:
         fields = json.loads(value)
         return Selection(**fields | {part: list(map(self._with_text, fields[part])) for part in ("shown", "left_out")})
 
-    def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
-        if events and events[-1].type == TOMBSTONE:
+    def update(self, changes: Sequence[Change]) -> None:
+        if any(change.is_forgotten for change in changes):
             self.clear()
 
     def clear(self) -> None:

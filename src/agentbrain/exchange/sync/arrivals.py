@@ -9,8 +9,9 @@ from agentbrain.exchange.sync.channels import Channel, Channels
 from agentbrain.exchange.sync.scope import carries
 from agentbrain.memory.traces import erase_traces
 from agentbrain.store.directory import GLOBAL
-from agentbrain.store.events import EVENT_VERSION, TOMBSTONE, Event
+from agentbrain.store.events import TOMBSTONE, Event
 from agentbrain.store.heeding import OPENINGS
+from agentbrain.store.log import erases
 from agentbrain.store.workspace import Workspace
 
 _MAX_ALIASES = 50
@@ -102,7 +103,7 @@ class Arrivals:
 
     def _merge(self, events: Sequence[Event]) -> list[Event]:
         log = self._workspace.log
-        for tombstone in filter(_erases, events):
+        for tombstone in filter(erases, events):
             if earlier := log.read(tombstone.stream):
                 erase_traces(self._workspace, earlier)
         new = log.merge(events)
@@ -110,7 +111,7 @@ class Arrivals:
         return new
 
     def _wipe(self, new: Sequence[Event]) -> None:
-        if tombstone := next(filter(_erases, new), None):
+        if tombstone := next(filter(erases, new), None):
             self._workspace.log.wipe(tombstone.stream)
 
     def _learn_aliases(self, channel: Channel, events: Sequence[Event]) -> None:
@@ -119,7 +120,3 @@ class Arrivals:
                  WHERE (SELECT count(*) FROM project_aliases WHERE project = ?1) < ?3"""
         for alias in {event.project for event in events if channel.is_trusted} - {GLOBAL, channel.project}:
             self._database.run(sql, (channel.project, alias, _MAX_ALIASES))
-
-
-def _erases(event: Event) -> bool:
-    return event.type == TOMBSTONE and event.is_trusted and event.version <= EVENT_VERSION

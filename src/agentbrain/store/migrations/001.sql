@@ -98,7 +98,8 @@ CREATE TABLE triggers (
 CREATE INDEX triggers_by_kind ON triggers (kind, project, pattern);
 CREATE INDEX triggers_by_memory ON triggers (memory);
 
-CREATE VIRTUAL TABLE memory_terms USING fts5 (terms, tokenize = 'ascii');
+-- We rank matches ourselves, and search for no phrases, so it needs neither lengths nor positions.
+CREATE VIRTUAL TABLE memory_terms USING fts5 (terms, tokenize = 'ascii', detail = none, columnsize = 0);
 INSERT INTO memory_terms (memory_terms, rank) VALUES ('secure-delete', 1);
 
 CREATE TABLE tasks (

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from agentbrain.memory import reputation
 from agentbrain.store.database import Database
-from agentbrain.store.log import TOMBSTONE, Event
+from agentbrain.store.log import TOMBSTONE, Change, Event
 from agentbrain.tasks.folding import fold_task
 from agentbrain.tasks.records import REVIEW
 from agentbrain.tasks.review import records
@@ -16,7 +16,11 @@ class ReviewView:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def update(self, stream: str, events: Sequence[Event], revision: int) -> None:
+    def update(self, changes: Sequence[Change]) -> None:
+        for stream, events, _ in changes:
+            self._update(stream, events)
+
+    def _update(self, stream: str, events: Sequence[Event]) -> None:
         if not any(event.type.startswith("review.") or event.type == TOMBSTONE for event in events):
             return
         self._database.run("DELETE FROM open_reviews WHERE task = ?", (stream,))
