@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from agentbrain.base.budget import clip
@@ -49,23 +50,31 @@ _HIDDEN = re.compile(
 
 def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (), depth: int = 0) -> Any:
     """A JSON value made fit to store. `field` names it, which chooses its cap."""
-    if isinstance(value, str) and field in _HASHES and re.fullmatch("[0-9a-f]{24,64}", value):
-        return value
     if isinstance(value, str) and value:
-        cap = CAPS.get(field, DEFAULT_CAP)
-        text = _HIDDEN.sub("", "\n".join(value.strip()[: cap + _OVERSCAN].splitlines()))
-        return clip(redact(unicodedata.normalize("NFC", text), patterns).strip(), cap)
+        return _clean_text(value, field, patterns)
     if depth > _MAX_DEPTH:
         return None
     if isinstance(value, dict):
-        items = list(value.items())[:MAX_ITEMS]
-        return {_clean_key(key, tuple(patterns)): clean(item, key, patterns, depth + 1) for key, item in items}
-    if isinstance(value, list | tuple):
+        cleaned, patterns = {}, tuple(patterns)
+        for key, item in islice(value.items(), MAX_ITEMS):
+            cleaned[_clean_key(key, patterns)] = clean(item, key, patterns, depth + 1)
+        return cleaned
+    if isinstance(value, (list, tuple)):
         return [
             clean(item, field, patterns, depth + 1)
             for item in value[: MAX_TASK_ITEMS if field in _LONG_LISTS else MAX_ITEMS]
         ]
     return value
+
+
+def _clean_text(text: str, field: str, patterns: Sequence[re.Pattern[str]]) -> str:
+    if field in _HASHES and re.fullmatch("[0-9a-f]{24,64}", text):
+        return text
+    cap = CAPS.get(field, DEFAULT_CAP)
+    text = text.strip()[: cap + _OVERSCAN]
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _HIDDEN.sub("", "\n".join(text.splitlines())))
+    return clip(redact(text, patterns).strip(), cap)
 
 
 @lru_cache(maxsize=256)
