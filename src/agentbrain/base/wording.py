@@ -21,6 +21,11 @@ def word(text: str, limit: int = 80) -> str:
     return text if len(text) <= limit and re.fullmatch(r"[\w./@+#-]+", text) else quote(text, limit)
 
 
+def via(source: str | None) -> str:
+    """To follow an origin or a name: how it came from another machine, if it did."""
+    return f" via {source}" if source else ""
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

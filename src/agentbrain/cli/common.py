@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
+from agentbrain.base.camel import plain_json
 from agentbrain.base.intake import required
 from agentbrain.brain import Brain
 from agentbrain.store.foreign import refuse_foreign
@@ -49,7 +49,7 @@ def open_brain(folder: str = ".") -> Iterator[Brain]:
 
 def show(result: object, lines: Iterable[str], as_json: bool) -> None:
     if as_json:
-        print(json.dumps(result, default=asdict, indent=2))
+        print(json.dumps(result, default=plain_json, indent=2))
     else:
         print(*filter(None, lines), sep="\n")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from agentbrain.base.clock import day
-from agentbrain.base.wording import count, quote, word
+from agentbrain.base.wording import count, quote, via, word
 from agentbrain.cli.common import Json, Limit, Repo, Scope, open_brain, show
 from agentbrain.context.learning import StartBrief
 from agentbrain.memory.lessons import Hypothesis, Learned
@@ -72,11 +72,11 @@ def _learned(lesson: Learned) -> Iterator[str]:
 
 def _hypothesis(found: Hypothesis) -> str:
     evidence = f"passed {found.evidence_for} of {found.evidence_for + found.evidence_against}"
-    return f"- {found.id} {found.status.upper()}, {evidence}: {quote(found.statement)}"
+    return f"- {found.id} {found.status.upper()}, {evidence}{via(found.source)}: {quote(found.statement)}"
 
 
 def _entry(entry: Entry) -> str:
-    return f"- {entry.id} [{day(entry.ts)}] {quote(str(entry.content))}"
+    return f"- {entry.id} [{day(entry.ts)}{via(entry.source)}] {quote(str(entry.content))}"
 
 
 def _brief(brief: StartBrief) -> Iterator[str]:
@@ -87,7 +87,8 @@ def _brief(brief: StartBrief) -> Iterator[str]:
         "Open units": map(_entry, brief.open_units),
         "Last checkpoint": map(_entry, filter(None, [brief.last_checkpoint])),
         "Recent errors": (
-            f"- [{day(each.ts)}] {word(each.tool)} {quote(each.context or '', 100)}: {quote(each.error, 200)}"
+            f"- [{day(each.ts)}{via(each.source)}] {word(each.tool)} "
+            f"{quote(each.context or '', 100)}: {quote(each.error, 200)}"
             for each in brief.recent_errors
         ),
     }

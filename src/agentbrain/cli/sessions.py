@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agentbrain.base.wording import count, listed, quote, word
+from agentbrain.base.wording import count, listed, quote, via, word
 from agentbrain.cli.common import Json, Limit, Repo, open_brain, show
 from agentbrain.cli.progress import finish_jobs, progress_bar
 from agentbrain.memory.digest_lines import ENDINGS
@@ -59,7 +59,9 @@ def show_(
 
 def _heading(digest: Digest) -> str:
     ending = ENDINGS.get(digest.ending, "ended")
-    return f"{digest.id} [{digest.ended[:16].replace('T', ' ')} UTC, {word(digest.client)}, {ending}]"
+    return (
+        f"{digest.id} [{digest.ended[:16].replace('T', ' ')} UTC, {word(digest.client)}{via(digest.source)}, {ending}]"
+    )
 
 
 def _digest_lines(digest: Digest) -> Iterator[str]:

@@ -77,4 +77,4 @@ def _moves_in(events: list[Event], new: set[str]) -> Iterator[Alert]:
             before = fold_task(events[:place])
             if before is None or before.status != task.status:
                 reason = "; ".join(task.blockers) if task.status == BLOCKED else event.body.get("reason") or ""
-                yield Alert(task.status, task, reason, event.actor.origin == "user")
+                yield Alert(task.status, task, reason, event.actor.origin == "user" and not event.actor.source)

@@ -79,7 +79,9 @@ class Board:
 
     def unmerged(self, limit: int = 3) -> list[Card]:
         """The latest that an agent called done, and whose work is still in their worktrees."""
-        tasks = self._parts.reader.select("status = :done AND has_worktree AND NOT is_elsewhere", limit, done=records.DONE)
+        tasks = self._parts.reader.select(
+            "status = :done AND has_worktree AND NOT is_elsewhere", limit, done=records.DONE
+        )
         return [self._card(task, DONE) for task in tasks if not task.merged]
 
     def ids(self) -> dict[str, list[str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentbrain.base.budget import clip
-from agentbrain.base.wording import count, listed, quote
+from agentbrain.base.wording import count, listed, quote, via
 from agentbrain.context.code_reader import Found, Recompiled, Saved, Savings
 from agentbrain.context.impact import Impact
 from agentbrain.memory.lines import drift_note
@@ -26,7 +26,8 @@ def found(result: Found) -> Iterator[str]:
 
 def impact(result: Impact) -> Iterator[str]:
     decision = result.decision
-    yield f"{decision.id} {quote(decision.action, 120)} {decision.outcome}{drift_note(decision.drift)}"
+    outcome = decision.outcome + via(decision.last_source)
+    yield f"{decision.id} {quote(decision.action, 120)} {outcome}{drift_note(decision.drift)}"
     if decision.files:
         yield f"Files: {listed(decision.files)}"
     if not decision.files and not decision.code_symbols:

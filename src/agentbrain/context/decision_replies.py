@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from agentbrain.base.clock import day
-from agentbrain.base.wording import STORED_DATA, count, listed, quote, word
+from agentbrain.base.wording import STORED_DATA, count, listed, quote, via, word
 from agentbrain.memory.lines import drift_note, full_line, short_line
 from agentbrain.memory.reader import Listing
 from agentbrain.memory.records import FAILURES, Decision
@@ -26,7 +26,7 @@ def pre_check(check: PreCheck) -> Iterator[str]:
         yield from map(short_line, check.other_failures)
     yield from _level(check)
     if plan := check.plan:
-        written = f"by {word(plan.agent)}, {day(plan.timestamp)}"
+        written = f"by {word(plan.agent)}{via(plan.source)}, {day(plan.timestamp)}"
         place = f"{word(plan.plan_file or '', 500)} ({written}){drift_note(plan.drift, 1)}"
         yield f"PLAN AVAILABLE: {place}. Read it before you plan again."
     if check.escalate:
@@ -90,7 +90,8 @@ def listing(found: Listing, *, with_reasoning: bool = False) -> Iterator[str]:
 def detail(decision: Decision) -> Iterator[str]:
     yield f"{decision.id}: {decision.outcome.upper()}{', muted' if decision.muted else ''} {STORED_DATA}"
     place = word(decision.repo) if decision.project else "every project"
-    yield f"By {word(decision.agent)} (origin: {decision.origin}), {day(decision.timestamp)}, for {place}"
+    origin = decision.origin + via(decision.source)
+    yield f"By {word(decision.agent)} (origin: {origin}), {day(decision.timestamp)}, for {place}"
     yield f"Area: {word(decision.area)}"
     yield f"Action: {quote(decision.action, 1000)}"
     fields = {
@@ -104,10 +105,11 @@ def detail(decision: Decision) -> Iterator[str]:
     }
     yield from (f"{name}: {value}" for name, value in fields.items() if value)
     for review in decision.feedback[-_HISTORY_SHOWN:]:
-        source = f"{word(review.agent)} ({review.severity}, {day(review.timestamp)}, origin: {review.origin})"
+        origin = review.origin + via(review.source)
+        source = f"{word(review.agent)} ({review.severity}, {day(review.timestamp)}, origin: {origin})"
         yield f"Feedback from {source}: {quote(review.feedback, 2000)}"
     for outcome in decision.outcomes[-_HISTORY_SHOWN:]:
-        source = f"{word(outcome.outcome_by)} ({day(outcome.timestamp)}, origin: {outcome.origin})"
+        source = f"{word(outcome.outcome_by)} ({day(outcome.timestamp)}, origin: {outcome.origin}{via(outcome.source)})"
         ignored = "" if outcome.counted else " It did not lift the rejection."
         yield f"History: {outcome.outcome} by {source}: {quote(outcome.reason)}{ignored}"
     if older := len(decision.feedback[:-_HISTORY_SHOWN]) + len(decision.outcomes[:-_HISTORY_SHOWN]):

@@ -20,7 +20,8 @@ _TABLES = ("events", "feed")
 _MOST_WORDS = 8
 # What judges a memory is told with that memory's words.
 _HOLDS = (
-    f"""(actor LIKE :clue OR body LIKE :clue OR +type IN {ABOUT_A_MEMORY} AND EXISTS (
+    f"""(actor LIKE :clue OR channel != '' AND 'via ' || channel LIKE :clue OR body LIKE :clue
+         OR +type IN {ABOUT_A_MEMORY} AND EXISTS (
          SELECT 1 FROM events AS told WHERE told.stream = events.stream AND told.body LIKE :clue))""",
     "(agent LIKE :clue OR text LIKE :clue)",
 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agentbrain.base import clock
+from agentbrain.base.wording import via
 from agentbrain.memory import event_types as memory
 from agentbrain.store.feed import FeedLine
 from agentbrain.store.log import Event
@@ -28,7 +29,7 @@ class Happening:
     kind: str
     """One of `KINDS`."""
     agent: str
-    """`user` for the user."""
+    """`user` for the user. One on another machine is followed by its source, and so is never taken for ours."""
     verb: str
     subject: str = ""
     """Stored text, which may have several lines. So may the detail."""
@@ -37,6 +38,7 @@ class Happening:
     """Or good, warn or bad."""
     task: str = ""
     memory: str = ""
+    source: str | None = None
 
     @property
     def text(self) -> str:
@@ -148,7 +150,8 @@ def from_event(event: Event, titles: Mapping[str, str]) -> Happening | None:
         id=event.id,
         at=clock.iso(event.time),
         kind=kind,
-        agent=USER if agent == DEVELOPER else agent,
+        agent=(USER if agent == DEVELOPER else agent) + via(event.actor.source),
+        source=event.actor.source or None,
         verb=verb,
         subject=_as_text(subject),
         detail=_as_text(detail),

@@ -21,6 +21,7 @@ from agentbrain.guard.review_queue import is_sealed
 from agentbrain.memory.records import Decision, Fact, Lesson
 from agentbrain.memory.streams import stream_of
 from agentbrain.store.directory import GLOBAL, IN_SCOPE
+from agentbrain.store.kinds import READABLE
 from agentbrain.store.log import Event
 from agentbrain.tasks.entries import UNIT
 from agentbrain.tasks.parts import TaskParts
@@ -87,9 +88,10 @@ class Happenings:
         return sorted({USER, *self._database.column(sql, {"scope": self._scope()})})
 
     def objectives(self, tasks: Iterable[str]) -> dict[str, str]:
-        """By the ids of those that are known."""
-        sql = """SELECT stream, body ->> 'content' FROM events
-                 WHERE stream IN (SELECT value FROM json_each(?)) AND +type = ?"""
+        """By the ids of those that are known. Of a task with several openings, the one that counts comes last."""
+        sql = f"""SELECT stream, body ->> 'content' FROM events
+                  WHERE stream IN (SELECT value FROM json_each(?)) AND +type = ? AND {READABLE}
+                  ORDER BY is_trusted, clock DESC, id DESC"""
         return {id: str(words) for id, words in self._database.rows(sql, (json.dumps(list(tasks)), UNIT))}
 
     def is_capturing(self) -> bool:

@@ -1,10 +1,11 @@
 """A result as JSON for an agent, within a budget."""
 
 from collections.abc import Callable
-from dataclasses import asdict, is_dataclass
+from dataclasses import is_dataclass
 from typing import Any
 
 from agentbrain.base.budget import clip
+from agentbrain.base.camel import plain_json
 from agentbrain.base.tokens import compact_json
 
 JSON_CHARS = 20_000
@@ -30,7 +31,7 @@ def json_reply(result: object, notify: Callable[[str], None]) -> str:
 
 def _clipped(value: Any, name: str = "") -> Any:
     if is_dataclass(value) and not isinstance(value, type):
-        value = asdict(value)
+        value = plain_json(value)
     if isinstance(value, str):
         return clip(value, _TEXT_CHARS)
     # A checkpoint may hold any JSON, with lists that nothing else would shorten.

@@ -11,6 +11,7 @@ from agentbrain.memory.records import CapturedError, Lesson
 from agentbrain.memory.trust import TESTING
 from agentbrain.search.index import SearchIndex
 from agentbrain.store.directory import CURRENT, IN_SCOPE
+from agentbrain.store.kinds import READABLE
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.entries import ENTRY_TYPES, Entry
 from agentbrain.tasks.units import Units
@@ -87,7 +88,7 @@ class Learning(Lessons):
                          count(*) FILTER (WHERE type IN {ENTRY_TYPES} OR (type = :tested AND body ->> 'unit' IS NULL)),
                          count(*) FILTER (WHERE type = :tested),
                          count(*) FILTER (WHERE type IN {(LEARNED, STORED, TESTED)})
-                  FROM events WHERE {IN_SCOPE}"""
+                  FROM events WHERE {READABLE} AND {IN_SCOPE}"""
         values = {"scope": json.dumps(scope), "tested": TESTED}
         [(sessions, events, entries, experiments, memory_events)] = self._workspace.database.rows(sql, values)
         promoted = "status = 'pattern' AND hits >= :hits"

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from agentbrain.base.budget import REPLY_CHARS
 from agentbrain.base.intake import MAX_TASK_ITEMS
-from agentbrain.base.wording import count, quote, word
+from agentbrain.base.wording import count, quote, via, word
 from agentbrain.context.task_sections import Section, lay_out, quote_within, single
 from agentbrain.context.task_status import Status
 from agentbrain.tasks.changes import GitState
@@ -19,7 +19,11 @@ _CROWD = 50
 
 
 def standing(task: Task) -> str:
-    """Its status, and whose it is."""
+    """Its status, whose it is, and its origin if that is another machine."""
+    return _whose(task) + (f", origin: {task.origin}{via(task.source)}" if task.source else "")
+
+
+def _whose(task: Task) -> str:
     where = " on another machine" if task.elsewhere else ""
     if task.agent:
         return f"{task.status}, {'owned' if task.is_owned else 'last worked on'} by {word(task.agent.id)}{where}"
@@ -132,7 +136,7 @@ def failed_command(command: str, error: str, width: int, source: str = "") -> Se
 
 
 def _checkpoint_sections(checkpoint: Checkpoint) -> Iterator[Section]:
-    by = f" by {word(checkpoint.agent.id)}" if checkpoint.agent.id else ""
+    by = (f" by {word(checkpoint.agent.id)}" if checkpoint.agent.id else "") + via(checkpoint.source)
     yield single("Last checkpoint", f"{checkpoint.checkpoint_id} at {checkpoint.timestamp}{by}")
     yield single("Stop reason", quote(checkpoint.stop_reason) if checkpoint.stop_reason else "")
     yield single("Note", quote(checkpoint.note) if checkpoint.note else "")

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 
 from agentbrain.store.directory import IN_SCOPE
+from agentbrain.store.kinds import READABLE
 from agentbrain.tasks.entries import UPDATED
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.review.records import OPENED
@@ -20,7 +21,8 @@ def tasks_that_changed(parts: TaskParts, path: str) -> list[str]:
 def _listing(parts: TaskParts, type: str, field: str, items: Sequence[str]) -> list[str]:
     """The latest first."""
     sql = f"""SELECT stream FROM events CROSS JOIN json_each(body, '$.{field}') AS item
-              WHERE events.type = :type AND {IN_SCOPE} AND item.value IN (SELECT value FROM json_each(:items))
+              WHERE events.type = :type AND {READABLE} AND {IN_SCOPE}
+              AND item.value IN (SELECT value FROM json_each(:items))
               GROUP BY +stream ORDER BY max(time) DESC"""
     values = {"type": type, "scope": json.dumps(parts.reader.family()), "items": json.dumps(items)}
     return parts.workspace.database.column(sql, values)

@@ -1,6 +1,6 @@
 """What a new chat is told of tasks, unasked."""
 
-from agentbrain.base.wording import STORED_DATA
+from agentbrain.base.wording import STORED_DATA, via
 from agentbrain.clients import NAMES, client_called
 from agentbrain.context.protocol import protocol
 from agentbrain.context.task_briefs import TaskBriefs
@@ -59,6 +59,7 @@ class TaskNews:
             return protocol()
         which = f"Unfinished task {first.id} ({first.status})" if task else f"Task {first.id} waits for an agent"
         how = "agentbrain_brief" if task else "agentbrain_brief with its id"
+        which += via(first.source)
         text = f"{which}: {quote_within(first.objective, 130)}. To continue it, call {how}.\n{protocol()}"
         if self._has_start_hook() or self._launched():
             return text

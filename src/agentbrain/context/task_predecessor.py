@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from agentbrain.base.wording import word
+from agentbrain.base.wording import via, word
 from agentbrain.context.task_lines import failed_command
 from agentbrain.context.task_sections import Section, quote_within, single
 from agentbrain.guard.commands import unresolved_failure
@@ -34,13 +34,16 @@ def predecessor(parts: TaskParts, task: Task, width: int) -> Predecessor:
         {} if task.status in (REVIEW, DONE) else {each.checkpoint_id: each for each in (*handoffs[:1], owners) if each}
     )
     ending = [
-        *(single(f"Handed off by {word(each.agent.id)}", _reason(each, width)) for each in told.values()),
+        *(
+            single(f"Handed off by {word(each.agent.id)}{via(each.source)}", _reason(each, width))
+            for each in told.values()
+        ),
         _last_failure(parts, task, owners, digest, width),
     ]
     note = next((each for each in checkpoints if each.note), None)
     words = [
         single("Its session", _digest_line(digest, width) if digest else ""),
-        single("Last note", quote_within(note.note or "", width) if note else ""),
+        single(f"Last note{via(note.source if note else None)}", quote_within(note.note or "", width) if note else ""),
     ]
     return Predecessor(ending, words)
 

@@ -14,6 +14,8 @@ from agentbrain.store.database import Database
 from agentbrain.store.directory import CURRENT, IN_SCOPE
 
 MAX_NOTES = 3
+LATEST_TRIGGER = "(SELECT updated FROM memories WHERE memories.id = triggers.memory) DESC, triggers.rowid DESC"
+"""An SQL order that is the same on every machine."""
 
 
 def notes_on(database: Database, projects: list[str], path: str) -> list[tuple[str, str]]:
@@ -41,7 +43,7 @@ def file_note(database: Database, actor: Actor, projects: list[str], path: str) 
 
 def fact_note(database: Database, settings: Settings, actor: Actor, projects: list[str], path: str) -> str:
     sql = f"""SELECT version, pattern, passes, fails, note FROM triggers
-              WHERE kind = 'path' AND {IN_SCOPE} AND {CURRENT} ORDER BY rowid DESC"""
+              WHERE kind = 'path' AND {IN_SCOPE} AND {CURRENT} ORDER BY {LATEST_TRIGGER}"""
     found = {
         id: note
         for id, glob, passes, fails, note in database.rows(sql, {"scope": json.dumps(projects), "now": clock.now()})

@@ -71,7 +71,7 @@ class ReadGate:
         if mode() != "hard" or _EDITED not in self._activity.keys(self._session, _TURN):
             return ""
         began = int(self._activity.value(self._session, _TURN, _BEGAN) or 0)
-        sql = """SELECT 1 FROM events WHERE seq > ? AND actor ->> 'session' = ?
+        sql = """SELECT 1 FROM events WHERE seq > ? AND actor ->> 'session' = ? AND channel = ''
                  AND +type IN ('fact.stored', 'lesson.learned') LIMIT 1"""
         if self._database.value(sql, (began, self._session.session)) or not self._note("reminded"):
             return ""

@@ -33,6 +33,7 @@ class Card:
     agent: str
     origin: str
     """As agents are told it. For a decision with an outcome, it is the outcome's."""
+    source: str | None
     timestamp: str
     code: str
     """unchanged, changed, moved, missing or unknown, or nothing if it watches no code."""
@@ -61,6 +62,7 @@ def card(workspace: Workspace, memory: Memory) -> Card:
         standing=_standing(workspace, memory, common.id),
         agent=common.agent,
         origin=(memory.outcome_origin if isinstance(memory, Decision) else "") or memory.origin,
+        source=memory.last_source if isinstance(memory, Decision) else memory.source,
         timestamp=common.ts,
         code=_code(workspace, memory) if isinstance(memory, Decision) and memory.anchors else "",
         warns=isinstance(memory, Failure) and memory.warns,

@@ -21,6 +21,7 @@ def fold_decision(first: Event, events: Sequence[Event], *, muted: bool) -> Deci
     body = first.body
     decision = Decision(
         *(first.stream, first.project, first.actor.name, first.actor.origin, clock.iso(first.time)),
+        source=first.actor.source or None,
         area=comparable(body["area"]) or DEFAULT_AREA,
         action=body["action"],
         reasoning=body["reasoning"],
@@ -32,10 +33,10 @@ def fold_decision(first: Event, events: Sequence[Event], *, muted: bool) -> Deci
         feedback=[_feedback(event) for event in events if event.type == REVIEWED],
         muted=muted,
     )
-    return _judged(decision, first.actor, _verdicts(decision, first.actor, events))
+    return _judged(decision, first, _verdicts(decision, first, events))
 
 
-def _verdicts(decision: Decision, author: Actor, events: Sequence[Event]) -> list[Event]:
+def _verdicts(decision: Decision, first: Event, events: Sequence[Event]) -> list[Event]:
     """A confirmation is the user's verdict for the reason that stood. A corrected reason replaces all before it."""
     verdicts: list[Event] = []
     for event in events:
@@ -43,7 +44,7 @@ def _verdicts(decision: Decision, author: Actor, events: Sequence[Event]) -> lis
             verdicts.append(event)
         elif is_amendment(event) and "outcome" in event.body:
             if (reason := event.body.get("words", {}).get("reason")) is None:
-                before = _judged(decision, author, verdicts)
+                before = _judged(decision, first, verdicts)
                 reason = before.outcome_reason if before.outcome == event.body["outcome"] else ""
             else:
                 verdicts = [_with_reason(verdict, "") for verdict in verdicts]
@@ -55,9 +56,10 @@ def _with_reason(verdict: Event, reason: str) -> Event:
     return verdict._replace(body=verdict.body | {"reason": reason})
 
 
-def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Decision:
+def _judged(decision: Decision, first: Event, verdicts: Sequence[Event]) -> Decision:
     if not verdicts:
         return decision
+    author = first.actor
     standing: list[Event] = []
     history: list[Outcome] = []
     turning_points: list[Event] = []
@@ -72,9 +74,14 @@ def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Dec
         if history[-1].counted and (is_new or verdict.type == AFFIRMED):
             turning_points.append(verdict)
     # Neither the author's own later words nor a later silence may bury a reviewer's reason.
-    ranked = sorted(standing, key=lambda failure: (bool(failure.body["reason"]), _independence(failure.actor, author)))
+    ranked = sorted(standing, key=lambda failure: _weight(failure, author))
     ruling = (ranked or verdicts)[-1]
-    cues = dict.fromkeys(cue for failure in standing for cue in failure.body.get("applies_when", []))
+    cues = dict.fromkeys(
+        cue
+        for failure in standing
+        if failure.is_trusted == ruling.is_trusted
+        for cue in failure.body.get("applies_when", [])
+    )
     return replace(
         decision,
         outcome=ruling.body["outcome"],
@@ -82,15 +89,20 @@ def _judged(decision: Decision, author: Actor, verdicts: Sequence[Event]) -> Dec
         outcome_reason=ruling.body["reason"],
         outcome_timestamp=ruling.body.get("since") or clock.iso(ruling.time),
         outcome_origin=ruling.actor.origin,
+        outcome_source=ruling.actor.source or None,
         applies_when=list(cues)[-_MAX_CUES:],
         outcomes=history,
-        anchors=_rebased(decision.anchors, _anchors(turning_points)),
+        anchors=_rebased(
+            decision.anchors, _anchors([each for each in turning_points if each.is_trusted >= first.is_trusted])
+        ),
     )
 
 
 def _lifts(verdict: Event, failure: Event, author: Actor) -> bool:
     """Only the user or another party lifts a rejection, and a new name does not make another party."""
     judge, rejecter = verdict.actor, failure.actor
+    if failure.is_trusted and not verdict.is_trusted:
+        return False
     if "user" in (judge.origin, rejecter.origin):
         return judge.origin == "user"
     if judge.origin == "git":
@@ -107,8 +119,10 @@ def _lifts(verdict: Event, failure: Event, author: Actor) -> bool:
     return takes_it_back or judge.party != author.party
 
 
-def _independence(actor: Actor, author: Actor) -> tuple[bool, ...]:
-    return actor.origin == "user", actor.party != author.party, not _same_name(actor, author)
+def _weight(failure: Event, author: Actor) -> tuple[bool, ...]:
+    actor = failure.actor
+    independence = actor.origin == "user", actor.party != author.party, not _same_name(actor, author)
+    return failure.is_trusted, bool(failure.body["reason"]), *independence
 
 
 def _same_name(one: Actor, other: Actor) -> bool:
@@ -129,10 +143,11 @@ def _rebased(planned: list[Anchor], judged: list[Anchor]) -> list[Anchor]:
 
 def _outcome(event: Event, *, counted: bool) -> Outcome:
     body, actor = event.body, event.actor
-    cues = body.get("applies_when", [])
-    return Outcome(body["outcome"], actor.name, body["reason"], cues, clock.iso(event.time), actor.origin, counted)
+    cues, when = body.get("applies_when", []), clock.iso(event.time)
+    return Outcome(body["outcome"], actor.name, body["reason"], cues, when, actor.origin, counted, actor.source or None)
 
 
 def _feedback(event: Event) -> Feedback:
     body, actor = event.body, event.actor
-    return Feedback(actor.name, body["feedback"], body["severity"], clock.iso(event.time), actor.origin)
+    when = clock.iso(event.time)
+    return Feedback(actor.name, body["feedback"], body["severity"], when, actor.origin, actor.source or None)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from agentbrain.base.actor import UNVERIFIED
 from agentbrain.base.errors import UsageError
 from agentbrain.base.ids import new_id
 from agentbrain.base.intake import MAX_ITEMS, at_least_one, clean, distinct, label, one_of, required
@@ -144,7 +145,8 @@ class Decisions:
         for known in self._reader.decisions(same_words, scope, "key", 20, hash=wording_hash(given["action"])):
             lists = ("files", "code_symbols", "applies_when")
             adds_nothing = all(set(given[name]) <= set(getattr(known, name)) for name in lists)
-            if adds_nothing and wording(known.outcome_reason or "") == wording(given["reason"]):
+            is_verified = UNVERIFIED not in (known.origin, known.outcome_origin)
+            if is_verified and adds_nothing and wording(known.outcome_reason or "") == wording(given["reason"]):
                 return known
         return None
 

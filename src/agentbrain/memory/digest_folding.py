@@ -16,6 +16,7 @@ def fold_digest(snapshot: Event, *, muted: bool) -> Digest:
         id=snapshot.stream,
         project=snapshot.project,
         origin=snapshot.actor.origin,
+        source=snapshot.actor.source or None,
         client=snapshot.actor.client,
         session=snapshot.actor.session,
         started=clock.iso(body["started"]),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentbrain.base.tokens import estimate_tokens
-from agentbrain.base.wording import ago, quote, word
+from agentbrain.base.wording import ago, quote, via, word
 from agentbrain.memory.records import Digest
 
 ENDINGS = {
@@ -24,7 +24,8 @@ def which_session(digest: Digest) -> str:
 
 
 def digest_line(digest: Digest) -> str:
-    return f"- {digest.id} [{which_session(digest)}] {digest_story(digest, _LINE_TOKENS)} (origin: {digest.origin})"
+    story = digest_story(digest, _LINE_TOKENS)
+    return f"- {digest.id} [{which_session(digest)}] {story} (origin: {digest.origin}{via(digest.source)})"
 
 
 def digest_story(digest: Digest, tokens: int, *, with_intent: bool = True) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agentbrain.base import clock
+from agentbrain.base.actor import UNVERIFIED
 from agentbrain.base.evidence import PROVEN, REJECTED
 from agentbrain.base.settings import Settings
-from agentbrain.base.wording import count
+from agentbrain.base.wording import count, via
 from agentbrain.memory import event_types as types
 from agentbrain.memory.records import ACTIVE, FAILURES, PENDING, Decision, Digest, Fact, Lesson, Memory, Note
 from agentbrain.memory.trust import CONFIRMED, TESTING
@@ -31,6 +32,7 @@ class Evidence:
     words: list[str]
     weight: str = ""
     """for or against, if it counts either way."""
+    source: str | None = None
 
 
 def evidence(memory: Memory, events: Sequence[Event]) -> Iterator[Evidence]:
@@ -41,7 +43,8 @@ def evidence(memory: Memory, events: Sequence[Event]) -> Iterator[Evidence]:
         if told := _told(event, is_counted):
             did, words, weight = told
             who = event.actor.called("")
-            yield Evidence(who.name, who.origin, clock.iso(event.time), did, list(filter(None, words)), weight)
+            when, words = clock.iso(event.time), list(filter(None, words))
+            yield Evidence(who.name, who.origin, when, did, words, weight, who.source or None)
 
 
 def why_it_stands(memory: Memory, settings: Settings) -> str:
@@ -84,7 +87,8 @@ def _why_decision(decision: Decision) -> str:
     if decision.outcome == PENDING:
         return "Nobody has judged it yet."
     is_users = decision.outcome_origin == "user"
-    judged = f"{'You' if is_users else decision.outcome_by} marked it {decision.outcome}."
+    is_yours = is_users and not decision.outcome_source
+    judged = f"{'You' if is_yours else decision.outcome_by}{via(decision.outcome_source)} marked it {decision.outcome}."
     if decision.outcome not in FAILURES:
         return judged
     return f"{judged} Only {'you' if is_users else 'you, or another party that accepts it,'} can lift that."
@@ -95,7 +99,10 @@ def _why_trusted(memory: Lesson | Fact, settings: Settings) -> str:
     tally = f"{memory.evidence_for} of {count(verdicts, 'verdict')} passed"
     needed = f"{settings.graduate_at:.0%} of {settings.min_experiments:g} or more must pass to prove it"
     if memory.standing == CONFIRMED:
-        return "It is your word, which agents' verdicts do not overturn."
+        whose = f"a user's word{via(memory.source)}" if memory.source else "your word"
+        return f"It is {whose}, which agents' verdicts do not overturn."
+    if memory.origin == UNVERIFIED and memory.standing != REJECTED:
+        return f"It came{via(memory.source)}, which you have not trusted, so no verdict can prove it."
     if memory.standing == PROVEN:
         return f"{tally}{'' if memory.is_rule else ', but not from two sessions, a check or you'}."
     if memory.standing == REJECTED:

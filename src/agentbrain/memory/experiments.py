@@ -16,6 +16,7 @@ from agentbrain.memory.records import ACTIVE, Fact, Lesson
 from agentbrain.memory.streams import stream_for, stream_of
 from agentbrain.search.terms import wording
 from agentbrain.store.directory import IN_SCOPE
+from agentbrain.store.kinds import READABLE
 from agentbrain.store.log import Event
 from agentbrain.store.workspace import Workspace
 
@@ -37,7 +38,7 @@ class Experiments:
     def subject(self, given: str) -> Subject:
         """What an id, a pattern's own words or a fact's topic refers to."""
         given = clean(given, "insight")
-        id = next((id for id in self._candidates(given) if id and self._workspace.log.has(stream_of(id))), None)
+        id = next((id for id in self._candidates(given) if id and self._workspace.log.read(stream_of(id))), None)
         memory = self._reader.memory(id) if id else None
         if isinstance(memory, Fact):
             return Subject(memory, memory.id, "" if memory.status == ACTIVE else f"{memory.id} is {memory.status}.")
@@ -59,7 +60,8 @@ class Experiments:
         yield from (stream_for(workspace, "learn", project, "pattern", wording(given))[0] for project in scope[::-1])
         yield fact.id if (fact := self._facts.on_topic(given, scope)) else None
         imported = f"""SELECT stream FROM events
-                       WHERE type = :type AND :old IN (body ->> 'old_id', body ->> 'old_hypothesis') AND {IN_SCOPE}
+                       WHERE type = :type AND is_trusted AND {READABLE}
+                       AND :old IN (body ->> 'old_id', body ->> 'old_hypothesis') AND {IN_SCOPE}
                        ORDER BY body ->> 'type' = 'pattern' DESC"""
         yield workspace.database.value(imported, {"type": LEARNED, "old": given, "scope": json.dumps(scope)})
 

@@ -29,7 +29,9 @@ def fold_facts(events: Sequence[Event], settings: Settings, now: int, *, muted: 
         own = [each for each in on_topic if each.body["version"] == version_id(event)]
         body, users_word = amended(event, own).body, own[-1] if own else event if event.actor.origin == "user" else None
         successor = successors.get(wording_hash(body["fact"])) or successors.get(_ALL)
-        judged = trust(verdicts[wording_hash(body["fact"])], settings, users_word=users_word)
+        judged = trust(
+            verdicts[wording_hash(body["fact"])], settings, users_word=users_word, is_verified=event.is_trusted
+        )
         fact = Fact(
             id=version_id(event),
             topic=body["topic"],
@@ -51,6 +53,7 @@ def fold_facts(events: Sequence[Event], settings: Settings, now: int, *, muted: 
             project=event.project,
             agent=event.actor.name,
             origin=(users_word or event).actor.origin,
+            source=(users_word or event).actor.source or None,
             muted=muted,
         )
         facts.append(fact)

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from agentbrain.base import clock
+from agentbrain.base.actor import UNVERIFIED
 from agentbrain.base.errors import BrainError, NotFoundError, UsageError
 from agentbrain.base.intake import at_least_one, clean, one_of, required
 from agentbrain.base.wording import word
@@ -93,9 +94,9 @@ class Facts:
         return deleted
 
     def on_topic(self, topic: str, scope: Sequence[str]) -> Fact | None:
-        """The fact in force, where a project's comes before a global one."""
-        found = self._reader.by_ids(self._streams(topic, scope))
-        return next((fact for fact in found if isinstance(fact, Fact)), None)
+        """The fact in force, where a project's comes before a global one, unless its source is not trusted."""
+        found = [fact for fact in self._reader.by_ids(self._streams(topic, scope)) if isinstance(fact, Fact)]
+        return min(found, key=lambda fact: fact.origin == UNVERIFIED, default=None)
 
     def _newest(self, repo: str) -> Iterator[str]:
         where, scope = "kind != 'decision' AND kind = 'fact'", self._workspace.projects.scope(repo)
@@ -104,7 +105,7 @@ class Facts:
     def _streams(self, topic: str, projects: Sequence[str]) -> list[str]:
         key, workspace = _topic_key(clean(topic, "topic")), self._workspace
         streams = (stream_for(workspace, "fact", project, key)[0] for project in sorted(projects, reverse=True))
-        return [stream for stream in dict.fromkeys(streams) if workspace.log.has(stream)]
+        return [stream for stream in dict.fromkeys(streams) if workspace.log.read(stream)]
 
     def _stream_with_id(self, id: str) -> str:
         fact = self._reader.memory(id)
@@ -123,7 +124,7 @@ class Facts:
 
     def _adds_nothing(self, body: dict[str, Any], known: Fact) -> bool:
         """Case counts, since a correction may be all in that: `-d` for `-D`."""
-        if known.fact.rstrip(".") != body["fact"].rstrip("."):
+        if known.origin == UNVERIFIED or known.fact.rstrip(".") != body["fact"].rstrip("."):
             return False
         is_same = all(getattr(known, name) == body[name] for name in _TERMS)
         return is_same and _is_users_word(known) if self._workspace.is_user else is_same or _is_users_word(known)

@@ -34,11 +34,12 @@ def fold(events: Sequence[Event], settings: Settings, now: int) -> Memory | None
         return next((fact for fact in facts if fact.status == ACTIVE), facts[-1])
     if first.type == DIGESTED:
         return fold_digest(first, muted=_is_muted(events))
-    actor, origin, when = first.actor, (vouched or [first])[0].actor.origin, clock.iso(first.time)
+    actor, voucher, when = first.actor, (vouched or [first])[0].actor, clock.iso(first.time)
+    origin, source = voucher.origin, voucher.source or None
     if first.type == NOTED:
         tags = dict.fromkeys(tag for event in events for tag in event.body.get("tags", []))
         text, title = first.body["content"], first.body.get("title", "")
-        return Note(first.stream, first.project, actor.name, origin, when, text, title, list(tags))
+        return Note(first.stream, first.project, actor.name, origin, when, text, title, list(tags), source)
     return CapturedError(
         id=error_number(first.stream),
         ts=when,
@@ -47,6 +48,7 @@ def fold(events: Sequence[Event], settings: Settings, now: int) -> Memory | None
         **{name: first.body.get(name) or None for name in ("file", "context", "domain")},
         session_id=actor.session or None,
         origin=origin,
+        source=source,
         memory_id=first.stream,
     )
 

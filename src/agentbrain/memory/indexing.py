@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from agentbrain.base import clock
+from agentbrain.base.actor import UNVERIFIED
 from agentbrain.base.intake import comparable
 from agentbrain.base.settings import Settings
+from agentbrain.base.wording import via
 from agentbrain.guard.forbidden import forbidding_parts
 from agentbrain.memory.event_types import STORED
 from agentbrain.memory.fact_folding import windows, wording_hash
@@ -66,7 +68,10 @@ def _decision(decision: Decision, first: Event) -> IndexEntry:
     reviews = [review.feedback for review in decision.feedback[-20:]]
     keywords = " ".join([decision.area, *decision.files, *decision.code_symbols, *reviews])
     texts = (decision.action, decision.reasoning, decision.outcome_reason or "")
-    is_plan = decision.origin == "agent" and not first.body.get("in_hindsight")
+    is_plan = decision.origin == "agent" and not (decision.source or first.body.get("in_hindsight"))
+    # Agents are told to read a plan's file.
+    is_verified = first.is_trusted or decision.outcome_origin == "user"
+    is_standing = decision.outcome in (PENDING, "accepted") and is_verified
     columns = {
         "kind": "decision",
         "area": decision.area,
@@ -75,7 +80,7 @@ def _decision(decision: Decision, first: Event) -> IndexEntry:
         "routed": decision.outcome == "accepted" and not decision.muted,
         "updated": clock.from_iso(decision.outcome_timestamp or decision.timestamp),
         "planned_in": first.actor.session if is_plan else "",
-        "plan_file": decision.plan_file if decision.plan_file and decision.outcome in (PENDING, "accepted") else "",
+        "plan_file": decision.plan_file if decision.plan_file and is_standing else "",
     }
     return IndexEntry(decision, Document(*texts, tuple(decision.applies_when), keywords), columns)
 
@@ -132,7 +137,7 @@ def _topic(events: Sequence[Event]) -> IndexEntry:
 
 def _triggers(fact: Fact, starts: int, ends: int) -> Iterator[Columns]:
     conditions = [condition.partition(":")[::2] for condition in fact.apply_when]
-    if fact.polarity == ANTI_PATTERN:
+    if fact.polarity == ANTI_PATTERN and fact.origin != UNVERIFIED:
         conditions += [("command", part) for part in forbidding_parts(fact.fact)]
     # Agents' verdicts do not overturn the user's word.
     fails = 0 if fact.origin == "user" and fact.is_rule else fact.evidence_against
@@ -146,5 +151,5 @@ def _triggers(fact: Fact, starts: int, ends: int) -> Iterator[Columns]:
             "ends": ends,
             "passes": fact.evidence_for,
             "fails": fails,
-            "note": f"{fact_story(fact)} (origin: {fact.origin})",
+            "note": f"{fact_story(fact)} (origin: {fact.origin}{via(fact.source)})",
         }

@@ -26,6 +26,7 @@ def fold_lesson(events: Sequence[Event], settings: Settings, *, muted: bool) -> 
         verdicts,
         settings,
         users_word=next(reversed(vouched or (by_user if kind == "preference" else [])), None),
+        is_verified=first.is_trusted,
         undecided=TESTING if is_hypothesis else UNPROVEN,
     )
     visibilities = [telling.body.get("visibility", "agent") for telling in tellings]
@@ -49,6 +50,7 @@ def fold_lesson(events: Sequence[Event], settings: Settings, *, muted: bool) -> 
         project=first.project,
         agent=sources[0].actor.name,
         origin=(vouched or sources)[0].actor.origin,
+        source=(vouched or sources)[0].actor.source or None,
         muted=muted,
     )
 

@@ -3,15 +3,16 @@
 import json
 from dataclasses import dataclass
 
+from agentbrain.base.actor import UNVERIFIED
 from agentbrain.base.errors import BrainError
-from agentbrain.base.evidence import PROVEN, REJECTED, conclusion
+from agentbrain.base.evidence import PROVEN, REJECTED
 from agentbrain.base.intake import at_least_one, clean, one_of, required
 from agentbrain.memory.event_types import CORRECTED, LEARNED
 from agentbrain.memory.fact_folding import wording_hash
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import LESSON_TYPES, Lesson
 from agentbrain.memory.streams import refuse_echo, stream_for
-from agentbrain.memory.trust import TESTING
+from agentbrain.memory.trust import TESTING, concluded
 from agentbrain.search.index import SearchIndex
 from agentbrain.search.terms import wording
 from agentbrain.store.directory import IN_SCOPE
@@ -43,6 +44,7 @@ class Hypothesis:
     """The same lesson, for as long as it is a preference."""
     session_id: str | None
     origin: str
+    source: str | None
 
 
 class Lessons:
@@ -65,7 +67,7 @@ class Lessons:
                 stream, project = corrected.id, corrected.project
             elif type == "preference" and not workspace.is_user and (proven := self._proven_pattern(project, stored)):
                 stream, project, type = proven.id, proven.project, "pattern"
-            if self._reader.is_hidden(stream):
+            if workspace.log.has(stream, LEARNED) and self._reader.is_hidden(stream):
                 raise BrainError("The user keeps a lesson with these words to themselves, so nothing was added.")
             body = {"type": type, "insight": insight, "evidence": context, "domain": domain}
             workspace.log.append(stream, LEARNED, project, workspace.actor.called(""), body)
@@ -94,7 +96,7 @@ class Lessons:
 
     def _corrected_to(self, insight: str, type: str, project: str) -> Lesson | None:
         """Its stream is named after the words that it began with."""
-        where = "id IN (SELECT stream FROM events WHERE type = :corrected) AND +title_hash = :hash"
+        where = "id IN (SELECT stream FROM events WHERE type = :corrected AND is_trusted) AND +title_hash = :hash"
         values = {"corrected": CORRECTED, "hash": wording_hash(insight)}
         found = self._reader.select(Lesson, where, self._workspace.directory.family(project), "+key", 10, **values)
         types = (type, "preference") if type == "pattern" else (type,)
@@ -102,11 +104,15 @@ class Lessons:
 
     def _tested(self, standings: list[str], scope: list[str]) -> list[str]:
         settings = self._workspace.settings
-        sql = f"""SELECT id, passes, fails FROM memories
+        sql = f"""SELECT id, passes, fails, origin != '{UNVERIFIED}' FROM memories
                   WHERE kind = 'lesson' AND status = 'pattern' AND hits >= :hits AND {IN_SCOPE}
                   ORDER BY updated DESC, key DESC"""
         rows = self._workspace.database.rows(sql, {"hits": settings.promote_at, "scope": json.dumps(scope)})
-        return [id for id, passes, fails in rows if (conclusion(passes, fails, settings) or TESTING) in standings]
+        return [
+            id
+            for id, passes, fails, is_verified in rows
+            if (concluded(passes, fails, settings, is_verified=is_verified) or TESTING) in standings
+        ]
 
     def _near(self, lesson: Lesson) -> list[Lesson]:
         scope = self._workspace.directory.visible(lesson.project or self._workspace.projects.for_reading())
@@ -130,4 +136,5 @@ def _hypothesis(lesson: Lesson) -> Hypothesis:
         graduated_learning_id=lesson.id if lesson.standing == PROVEN else None,
         session_id=lesson.session_id,
         origin=lesson.origin,
+        source=lesson.source,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agentbrain.base.clock import day, iso
-from agentbrain.base.wording import quote, word
+from agentbrain.base.wording import quote, via, word
 from agentbrain.code.anchoring import Drift
 from agentbrain.memory.records import PENDING, Decision, Fact, Failure, Lesson
 
@@ -12,7 +12,8 @@ def full_line(memory: Failure) -> str:
     if isinstance(memory, Decision):
         return _story(memory) + drift_note(memory.drift)
     story = _lesson_story(memory) if isinstance(memory, Lesson) else fact_story(memory)
-    return f"{story} ({trust_note(memory)}; origin: {memory.origin}{', muted' if memory.muted else ''})"
+    origin = memory.origin + via(memory.source)
+    return f"{story} ({trust_note(memory)}; origin: {origin}{', muted' if memory.muted else ''})"
 
 
 def fact_story(fact: Fact) -> str:
@@ -34,17 +35,22 @@ def _lesson_story(lesson: Lesson) -> str:
 def _story(decision: Decision) -> str:
     verb = "plans" if decision.outcome == PENDING else "tried"
     when = day(decision.outcome_timestamp or decision.timestamp)
-    opening = f"- {decision.id} [{when}, {word(decision.area)}] {word(decision.agent)} {verb} {quote(decision.action)}."
+    # The origin at the end is the outcome's, which may have been given on another machine than the decision.
+    is_apart = decision.outcome != PENDING and decision.source != decision.outcome_source
+    agent = word(decision.agent) + via(decision.source) * is_apart
+    opening = f"- {decision.id} [{when}, {word(decision.area)}] {agent} {verb} {quote(decision.action)}."
     if decision.outcome == PENDING:
-        return f"{opening} PENDING (origin: {decision.origin})"
+        return f"{opening} PENDING (origin: {decision.origin}{via(decision.source)})"
     verdict = f"{decision.outcome.upper()} by {word(decision.outcome_by or '')}"
     reason = f": {quote(decision.outcome_reason, 500)}" if decision.outcome_reason else ""
-    return f"{opening} {verdict}{reason} (origin: {decision.outcome_origin}{', muted' if decision.muted else ''})"
+    origin = f"{decision.outcome_origin}{via(decision.outcome_source)}"
+    return f"{opening} {verdict}{reason} (origin: {origin}{', muted' if decision.muted else ''})"
 
 
 def short_line(decision: Decision) -> str:
     reason = f": {quote(decision.outcome_reason, 70)}" if decision.outcome_reason else ""
-    return f"- {decision.id} {quote(decision.action, 70)} {decision.outcome}{reason}{drift_note(decision.drift, 1)}"
+    outcome = decision.outcome + via(decision.last_source)
+    return f"- {decision.id} {quote(decision.action, 70)} {outcome}{reason}{drift_note(decision.drift, 1)}"
 
 
 def drift_note(drift: Sequence[Drift], limit: int = 3) -> str:

@@ -19,6 +19,7 @@ from agentbrain.memory.streams import stream_of
 from agentbrain.memory.traces import erase_traces
 from agentbrain.search.index import SearchIndex
 from agentbrain.store.directory import CURRENT, IN_SCOPE
+from agentbrain.store.kinds import READABLE
 from agentbrain.store.log import Event
 from agentbrain.store.workspace import Workspace
 
@@ -116,7 +117,7 @@ class Memories:
         symbols = (
             f"SELECT count(DISTINCT segments) FROM anchors WHERE kind = 'symbol' AND memory IN (SELECT key {decisions})"
         )
-        feedback = f"SELECT count(*) FROM events WHERE type = 'decision.feedback' AND {IN_SCOPE}"
+        feedback = f"SELECT count(*) FROM events WHERE type = 'decision.feedback' AND {READABLE} AND {IN_SCOPE}"
         projects = database.column(f"SELECT DISTINCT project {decisions} AND project != ''", values)
         return Stats(
             project=directory.name(project) or None,

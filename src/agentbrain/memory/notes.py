@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from agentbrain.base.actor import UNVERIFIED
 from agentbrain.base.budget import TRUNCATED
 from agentbrain.base.intake import CAPS, clean, distinct, label, required
 from agentbrain.memory.event_types import NOTED
@@ -36,7 +37,7 @@ class Notes:
             if known:
                 workspace.notify(f"These words were on record already as {stream}.")
             # A note from the vault would go with its file, unless it is remembered too.
-            if not known or known[0].origin == "import" or set(body["tags"]) - set(known[0].tags):
+            if not known or known[0].origin in ("import", UNVERIFIED) or set(body["tags"]) - set(known[0].tags):
                 workspace.log.append(stream, NOTED, project, workspace.actor.called(""), body)
             note = self._reader.memory(stream)
         assert isinstance(note, Note)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agentbrain.base import clock
-from agentbrain.base.wording import quote
+from agentbrain.base.wording import quote, via
 from agentbrain.code.anchoring import Drift
 from agentbrain.memory.digest_lines import digest_story
 from agentbrain.memory.lines import drift_note
@@ -32,6 +32,7 @@ class Recalled:
     standing: str | None = None
     agent: str = ""
     origin: str
+    source: str | None = None
     score: float
     drift: list[Drift] = field(default_factory=list)
     hit_count: int = 1
@@ -43,14 +44,14 @@ class Recalled:
 
 
 def recalled(memory: Memory, score: float) -> Recalled:
-    return Recalled(**_fields(memory), score=round(score, 3))
+    return Recalled(**{"source": memory.source, **_fields(memory)}, score=round(score, 3))
 
 
 def recalled_line(memory: Recalled) -> str:
     insight = quote(memory.insight, _NOTE_CHARS) if memory.kind == "note" else quote(memory.insight)
     evidence = f": {quote(memory.evidence)}" if memory.evidence else ""
     status = (memory.outcome or memory.type).upper() + (f", {memory.standing}" if memory.standing else "")
-    source = f"(origin: {memory.origin}){drift_note(memory.drift)}"
+    source = f"(origin: {memory.origin}{via(memory.source)}){drift_note(memory.drift)}"
     return f"- {memory.id} [{clock.day(memory.ts)}] {insight} {status}{evidence} {source}"
 
 
@@ -71,6 +72,8 @@ def _fields(memory: Memory) -> dict[str, Any]:
             "domain": memory.area,
             "outcome": memory.outcome,
             "drift": memory.drift[:5],
+            # A reason from elsewhere must not pass for its author's.
+            **({"origin": memory.outcome_origin, "source": memory.outcome_source} if memory.outcome_source else {}),
         }
     if isinstance(memory, Fact):
         return {

@@ -28,6 +28,7 @@ class Outcome:
     origin: str
     counted: bool
     """False if it tried to lift a rejection and had no right to."""
+    source: str | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Feedback:
     severity: str
     timestamp: str
     origin: str
+    source: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,14 @@ class Decision:
     details: dict[str, Any]
     """What an imported record or a reverted commit carried besides."""
     repo: str = ""
+    source: str | None = None
+    """git or nats, if it came from another machine. In every record it goes with the origin."""
     outcome: str = PENDING
     outcome_by: str | None = None
     outcome_reason: str | None = None
     outcome_timestamp: str | None = None
     outcome_origin: str | None = None
+    outcome_source: str | None = None
     applies_when: list[str] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
     feedback: list[Feedback] = field(default_factory=list)
@@ -69,6 +74,11 @@ class Decision:
     """Its code as it was when it was logged, or when it was given its present outcome."""
     drift: list[Drift] = field(default_factory=list)
     """What has become of that code since."""
+
+    @property
+    def last_source(self) -> str | None:
+        """For where there is room for only one."""
+        return self.outcome_source or self.source
 
     @property
     def warns(self) -> bool:
@@ -87,6 +97,7 @@ class Note:
     text: str
     title: str = ""
     tags: list[str] = field(default_factory=list)
+    source: str | None = None
 
 
 @dataclass(frozen=True)
@@ -113,6 +124,7 @@ class Lesson:
     project: str
     agent: str
     origin: str
+    source: str | None
     muted: bool
 
     @property
@@ -146,6 +158,7 @@ class Fact:
     project: str
     agent: str
     origin: str
+    source: str | None
     muted: bool
 
     @property
@@ -164,6 +177,7 @@ class CapturedError:
     domain: str | None = None
     session_id: str | None
     origin: str = "agent"
+    source: str | None = None
     memory_id: str | None = None
     """What `forget` takes. A failed command that a hook saw has none, and expires by itself."""
 
@@ -196,6 +210,7 @@ class Digest:
     id: str
     project: str
     origin: str
+    source: str | None = None
     client: str
     session: str
     folder: str

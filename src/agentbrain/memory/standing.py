@@ -4,13 +4,14 @@ import json
 from dataclasses import dataclass
 
 from agentbrain.base import clock
+from agentbrain.base.actor import UNVERIFIED
 from agentbrain.memory.patterns import Pattern, Patterns
 from agentbrain.memory.reader import Reader
 from agentbrain.store.directory import IN_SCOPE
 from agentbrain.store.workspace import Workspace
 
-# A revert is filed under its commit's author, who is no agent.
-BY_AGENTS = "origin != 'git'"
+# A revert is filed under its commit's author, who is no agent. A source that is not trusted can use any name.
+BY_AGENTS = f"origin != 'git' AND origin != '{UNVERIFIED}'"
 
 _MOST_COUNTED = 500
 _RECENT = f"agent = :agent AND updated >= :since AND {BY_AGENTS}"

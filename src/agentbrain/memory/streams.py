@@ -21,7 +21,8 @@ def stream_for(workspace: Workspace, prefix: str, project: str, *content: str) -
     log, family = workspace.log, workspace.directory.family(project)
     ids = [*family, *workspace.directory.aliases(project)]
     streams = {id: _unforgotten(log, prefix, id, content) for id in ids}
-    owner = next((id for id, stream in streams.items() if log.has(stream)), project)
+    # Two machines may each have begun one before they met. From then on, both go on with the same.
+    owner = min((id for id in streams if log.has(streams[id])), key=streams.__getitem__, default=project)
     return streams[owner], owner if owner in family else project
 
 

@@ -21,7 +21,12 @@ class Trust(NamedTuple):
 
 
 def trust(
-    verdicts: Sequence[Event], settings: Settings, *, users_word: Event | None, undecided: str = UNPROVEN
+    verdicts: Sequence[Event],
+    settings: Settings,
+    *,
+    users_word: Event | None,
+    is_verified: bool,
+    undecided: str = UNPROVEN,
 ) -> Trust:
     """`users_word` is when the user last stated or confirmed it. Only their own later verdict takes that back."""
     passes = [verdict for verdict in verdicts if verdict.body["result"] == "pass"]
@@ -29,8 +34,14 @@ def trust(
     by_user = [verdict for verdict in verdicts if verdict.actor.origin == "user"]
     if users_word and not any(last.body["result"] == "fail" and is_before(users_word, last) for last in by_user[-1:]):
         return Trust(CONFIRMED, True, *counts)
-    standing = conclusion(*counts, settings) or undecided
+    standing = concluded(*counts, settings, is_verified=is_verified) or undecided
     return Trust(standing, standing == PROVEN and _is_independent(passes), *counts)
+
+
+def concluded(passes: int, fails: int, settings: Settings, *, is_verified: bool) -> str:
+    """No verdict proves the words of a source that is not trusted: an agent may have been talked into giving it."""
+    reached = conclusion(passes, fails, settings)
+    return reached if is_verified or reached != PROVEN else ""
 
 
 def _is_independent(passes: Sequence[Event]) -> bool:

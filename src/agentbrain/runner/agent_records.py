@@ -12,6 +12,7 @@ from agentbrain.runner.agents import LAUNCHABLE, modes_of
 from agentbrain.runner.scores import AgentRecord
 from agentbrain.runner.usage_limits import usage_limits
 from agentbrain.store.directory import IN_SCOPE
+from agentbrain.store.kinds import READABLE
 from agentbrain.tasks.entries import RELEASED
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import ANYONE, DEVELOPER, DONE, REVIEW, RUNNING
@@ -22,7 +23,7 @@ _CRASHES_COUNT_FOR = 7 * clock.DAY
 _STATUSES = f"SELECT agent, status, count(*) FROM tasks WHERE {IN_SCOPE} GROUP BY 1, 2"
 _ENDINGS = f"""
     SELECT body ->> 'agent', body ->> 'ending', sum(body ->> 'ending' != :crashed OR time > :recently)
-    FROM events WHERE type = :released AND {IN_SCOPE} GROUP BY 1, 2"""
+    FROM events WHERE type = :released AND is_trusted AND {READABLE} AND {IN_SCOPE} GROUP BY 1, 2"""
 
 
 def agent_records(parts: TaskParts, also: Sequence[str] = ()) -> list[AgentRecord]:

@@ -1,4 +1,4 @@
-"""Which agents are at a usage limit. A limit is the account's, so every project's sessions count."""
+"""Which agents are at a usage limit. A limit is the account's: every project counts, and no other machine."""
 
 from dataclasses import dataclass
 
@@ -16,16 +16,16 @@ _LATEST_HITS = """
         SELECT agent, ended, resets FROM task_sessions WHERE ending = :limit AND max(ended, resets) > :since
         UNION ALL
         SELECT actor ->> 'client', time, 0 FROM events
-        WHERE type = :digested AND time > :since AND body ->> 'ending' = :limit)
+        WHERE type = :digested AND time > :since AND channel = '' AND body ->> 'ending' = :limit)
     SELECT agent, max(time), coalesce(
         nullif(resets, 0), (SELECT max(resets) FROM hits WHERE agent = latest.agent AND resets > latest.time))
     FROM hits AS latest GROUP BY agent"""
 
 _HAS_WORKED_SINCE = """
     SELECT EXISTS (SELECT 1 FROM task_sessions WHERE agent = :agent AND started > :hit AND ending = :finished)
-        OR EXISTS (SELECT 1 FROM events WHERE type = :updated AND time > :hit
+        OR EXISTS (SELECT 1 FROM events WHERE type = :updated AND time > :hit AND channel = ''
                    AND origin = 'agent' AND actor ->> 'name' = :agent)
-        OR EXISTS (SELECT 1 FROM events WHERE type = :digested AND time > :hit
+        OR EXISTS (SELECT 1 FROM events WHERE type = :digested AND time > :hit AND channel = ''
                    AND actor ->> 'client' = :agent AND body ->> 'ending' = :finished)"""
 
 _NAMES = {"limit": USAGE_LIMIT, "finished": FINISHED, "digested": DIGESTED, "updated": UPDATED}

@@ -20,6 +20,7 @@ from agentbrain.sessions.locations import CLIENTS
 from agentbrain.sessions.survey import Pending, Survey, note_client_home
 from agentbrain.sessions.waking import wake
 from agentbrain.store.jobs import Job
+from agentbrain.store.kinds import READABLE
 from agentbrain.store.workspace import Workspace
 
 _LATEST_FIRST = "updated DESC, key DESC"
@@ -64,7 +65,7 @@ class Sessions:
     def get(self, id: str) -> Digest:
         """By the digest's id or the client's own for the session. The start of either will do."""
         id = clean(required(id, "id"))
-        sql = """SELECT stream FROM events WHERE type = :type
+        sql = f"""SELECT stream FROM events WHERE type = :type AND {READABLE}
                  AND (instr(stream, :id) = 1 OR instr(actor ->> 'session', :id) = 1)
                  ORDER BY actor ->> 'session' != :id LIMIT 2"""
         found = self._workspace.database.column(sql, {"type": DIGESTED, "id": id})
@@ -86,7 +87,9 @@ class Sessions:
         except (BrainError, OSError) as error:
             record_fault(workspace.home, "reading transcripts", str(error))
         family = workspace.directory.family(workspace.projects.for_reading())
-        last = self._reader.select(Digest, "kind = 'digest' AND +routed", family, _LATEST_FIRST, 1)
+        here = "EXISTS (SELECT 1 FROM events WHERE stream = memories.id AND +type = :type AND channel = '')"
+        where = f"kind = 'digest' AND +routed AND {here}"
+        last = self._reader.select(Digest, where, family, _LATEST_FIRST, 1, type=DIGESTED)
         return next((digest for digest in last if digest.id != own), None)
 
     def _catch_up(self, own: str) -> None:

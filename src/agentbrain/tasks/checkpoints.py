@@ -52,6 +52,7 @@ class Checkpoint:
     note: str | None
     last_failure: LastFailure | None
     """The last command that the hooks saw fail in the owner's session, unless it passed later."""
+    source: str | None = None
 
 
 class Checkpoints:
@@ -118,5 +119,6 @@ class Checkpoints:
             blockers=body.get("blockers", []),
             stop_reason=body.get("stop_reason") or None,
             note=(content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)) or None,
+            source=event.actor.source or None,
             last_failure=LastFailure(**body["last_failure"]) if body.get("last_failure") else None,
         )

@@ -35,6 +35,7 @@ class Entry:
     agent: str
     session_id: str | None
     origin: str
+    source: str | None
 
 
 def entry_of(event: Event) -> Entry:
@@ -51,4 +52,5 @@ def entry_of(event: Event) -> Entry:
         agent=actor.name,
         session_id=actor.session or None,
         origin=actor.origin,
+        source=actor.source or None,
     )

@@ -14,7 +14,7 @@ SCHEMA_VERSION = "0.1"
 
 _PUBLISHED = (
     *("id", "objective", "status", "completed", "remaining", "decisions", "failures", "blockers", "nextAction"),
-    *("agent", "worktree", "merged", "parent", "requestedBy", "createdAt", "updatedAt"),
+    *("agent", "worktree", "merged", "parent", "requestedBy", "source", "createdAt", "updatedAt"),
 )
 _LISTS = {
     "completed": "Completed",

@@ -40,6 +40,7 @@ def _opened(event: Event) -> Task:
         hypothesis=body.get("hypothesis"),
         requested_by=event.actor.name,
         origin=event.actor.origin,
+        source=event.actor.source or None,
         created_at=when,
         updated_at=when,
         progress_at=when,

@@ -8,6 +8,7 @@ from agentbrain.base.intake import clean
 from agentbrain.memory.records import Decision, Lesson
 from agentbrain.search.terms import terms
 from agentbrain.store.directory import IN_SCOPE
+from agentbrain.store.kinds import READABLE
 from agentbrain.store.log import TOMBSTONE, Event
 from agentbrain.tasks.entries import HANDOFF, UNIT
 from agentbrain.tasks.export import as_markdown, portable
@@ -73,7 +74,8 @@ class History:
         if self._workspace.checkout is None:
             return []
         reader, wanted = self._parts.reader, set(terms(clean(query)))
-        sql = f"SELECT stream, body ->> 'content' FROM events WHERE type = :type AND {IN_SCOPE} ORDER BY time DESC"
+        sql = f"""SELECT stream, body ->> 'content' FROM events WHERE type = :type AND {READABLE} AND {IN_SCOPE}
+                  ORDER BY is_trusted, time DESC"""
         rows = self._workspace.database.rows(sql, {"type": UNIT, "scope": json.dumps(reader.family())})
         shared = {id: len(wanted.intersection(terms(str(objective), for_index=True))) for id, objective in rows}
         best = sorted((id for id in shared if shared[id] >= (2 if len(wanted) > 2 else 1)), key=lambda id: -shared[id])

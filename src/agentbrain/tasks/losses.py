@@ -81,4 +81,6 @@ def _what_happened(task: Task, loser: Holder) -> str:
 def _advice(task: Task) -> str:
     if task.is_owned or task.status in (REVIEW, DONE):
         return "Stop work on it, discard nothing, and tell the user what you had done."
-    return f'Nobody has it now. If the user wants you to go on: agentbrain_update(task_id="{task.id}", status="running").'
+    return (
+        f'Nobody has it now. If the user wants you to go on: agentbrain_update(task_id="{task.id}", status="running").'
+    )

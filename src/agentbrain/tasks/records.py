@@ -71,6 +71,8 @@ class Task:
     hypothesis: str | None = None
     requested_by: str
     origin: str
+    source: str | None = None
+    """git or nats, if it was created on another machine."""
     created_at: str
     updated_at: str
     progress_at: str

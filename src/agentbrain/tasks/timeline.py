@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agentbrain.base import clock
-from agentbrain.base.wording import count, quote, word
+from agentbrain.base.wording import count, quote, via, word
 from agentbrain.store.log import Event
 from agentbrain.tasks import entries
 from agentbrain.tasks.records import Task
@@ -44,15 +44,16 @@ class Moment:
     session_id: str | None = None
     checkpoint_id: str | None = None
     stop_reason: str | None = None
+    source: str | None = None
 
 
 def moment_line(moment: Moment) -> str:
-    return f"{moment.at[:19]}Z {word(moment.agent)} {moment.text}"
+    return f"{moment.at[:19]}Z {word(moment.agent)}{via(moment.source)} {moment.text}"
 
 
 def task_line(task: Task) -> str:
     """In the form of a recalled memory's line."""
-    standing = f"TASK, {task.status} (origin: {task.origin})"
+    standing = f"TASK, {task.status} (origin: {task.origin}{via(task.source)})"
     return f"- {task.id} [{clock.day(task.updated_at)}] {quote(task.objective)} {standing}"
 
 
@@ -74,6 +75,7 @@ def event_moments(events: Sequence[Event], memories: Mapping[str, str]) -> Itera
                 type=type,
                 agent=agent or event.actor.name,
                 text=text,
+                source=event.actor.source or None,
                 session_id=session or None,
                 checkpoint_id=event.stream if is_checkpoint else body.get("checkpoint"),
                 stop_reason=body.get("stop_reason") or (body.get("reason") if type == "handoff" else None),

@@ -68,7 +68,7 @@ class Verdicts:
 
 def _entry(id: str, subject: Subject, event: Event) -> Entry:
     actor, content = event.actor, {name: event.body[name] for name in ("result", "evidence")}
-    who = (actor.name, actor.session or None, actor.origin)
+    who = (actor.name, actor.session or None, actor.origin, None)
     return Entry(id, clock.iso(event.time), "verdict", content, None, None, subject.name, None, *who)
 
 

@@ -1,10 +1,11 @@
 """The tables that index tasks and checkpoints, kept in step with the log."""
 
+import json
 from collections.abc import Sequence
 
 from agentbrain.base import clock
-from agentbrain.store.database import Database
-from agentbrain.store.log import TOMBSTONE, Change, Event
+from agentbrain.store.database import LISTED, Database
+from agentbrain.store.log import Change, Event
 from agentbrain.tasks.entries import CHECKPOINT, HANDOFF
 from agentbrain.tasks.folding import fold_task
 
@@ -14,6 +15,9 @@ class TaskView:
         self._database = database
 
     def update(self, changes: Sequence[Change]) -> None:
+        streams = (json.dumps([change.stream for change in changes]),)
+        for table in ("tasks", "checkpoints"):
+            self._database.run(f"DELETE FROM {table} WHERE id IN {LISTED}", streams)
         for stream, events, _ in changes:
             self._update(stream, events)
 
@@ -24,14 +28,11 @@ class TaskView:
             where = bool(task.worktree), bool(task.elsewhere)
             times = map(clock.from_iso, (task.created_at, task.updated_at))
             row = (stream, task.project, task.status, agent, owner, task.worker or "", *where, *times)
-            self._database.run("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            self._database.run("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         for event in events[:1]:
             if event.type in (CHECKPOINT, HANDOFF) and event.body.get("unit"):
-                sql = "INSERT OR IGNORE INTO checkpoints VALUES (?, ?, ?)"
+                sql = "INSERT INTO checkpoints VALUES (?, ?, ?)"
                 self._database.run(sql, (stream, event.body["unit"], event.time))
-            elif event.type == TOMBSTONE:
-                for table in ("tasks", "checkpoints"):
-                    self._database.run(f"DELETE FROM {table} WHERE id = ?", (stream,))
 
     def clear(self) -> None:
         self._database.run("DELETE FROM tasks; DELETE FROM checkpoints")

@@ -131,7 +131,9 @@ class Console(LiveApp):
     def _prepare(self, brain: Brain) -> Look:
         watch = ConsoleWatch(brain, self._own)
         delegated = [
-            task.objective for task in brain.tasks.list(limit=_RECALLED) if task.worker and task.origin == "user"
+            task.objective
+            for task in brain.tasks.list(limit=_RECALLED)
+            if task.worker and task.origin == "user" and not task.source
         ]
         self.later(self._greet, list(welcome(brain)), delegated[::-1])
         return lambda: self.later(self._take, watch.look())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from agentbrain.base.wording import via
 from agentbrain.brain import Brain
 from agentbrain.context.arrivals import Arrivals
 from agentbrain.context.board import Board, Card
@@ -36,7 +37,8 @@ def _diff(brain: Brain, card: Card) -> Iterator[Row]:
 
 def _timeline(brain: Brain, card: Card) -> Iterator[Row]:
     for moment in brain.history.log(card.task.id)[-_LINES:]:
-        yield row((f"{time_of_day(moment.at)}  ", MUTED), line((_name(moment.agent), STRONG), moment.text))
+        name = moment.agent + via(moment.source) if moment.source else _name(moment.agent)
+        yield row((f"{time_of_day(moment.at)}  ", MUTED), line((name, STRONG), moment.text))
 
 
 def _routing(brain: Brain, card: Card) -> Iterator[Row]:

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 
 from agentbrain.base.intake import printable
-from agentbrain.base.wording import ago, count
+from agentbrain.base.wording import ago, count, via
 from agentbrain.brain import Brain
 from agentbrain.tasks.records import REVIEW
 
@@ -21,7 +21,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters |= {"ago": ago, "counted": count, "printable": printable}
+_templates.filters |= {"ago": ago, "counted": count, "printable": printable, "via": via}
 
 
 def render(template: str, request: Request, values: Mapping[str, Any], brain: Brain | None) -> str:

@@ -9,7 +9,7 @@ from agentbrain.base.evidence import REJECTED
 from agentbrain.base.wording import word
 from agentbrain.context.routing.candidates import BELOW_THRESHOLD, NEAR_MISS, TRIGGER_BONUS, Candidate
 from agentbrain.context.routing.turn import Turn
-from agentbrain.guard.file_notes import notes_on
+from agentbrain.guard.file_notes import LATEST_TRIGGER, notes_on
 from agentbrain.memory.facts import Facts
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.recalled import rank
@@ -73,7 +73,7 @@ class MemoryChoice:
         sql = f"SELECT DISTINCT kind, pattern FROM triggers WHERE kind IN ('phase', 'tag', 'path') AND {IN_SCOPE}"
         met = [condition for condition in database.rows(sql, values) if turn.meets(*condition)]
         sql = f"""SELECT memory FROM json_each(:met) CROSS JOIN triggers ON kind = value ->> 0 AND pattern = value ->> 1
-                  WHERE {IN_SCOPE} AND {CURRENT} ORDER BY kind = 'phase', triggers.rowid DESC LIMIT {_MOST_READ}"""
+                  WHERE {IN_SCOPE} AND {CURRENT} ORDER BY kind = 'phase', {LATEST_TRIGGER} LIMIT {_MOST_READ}"""
         ids = database.column(sql, {**values, "met": json.dumps(met), "now": clock.now()})
         yield from ((fact, 0, "") for fact in self._reader.by_ids(dict.fromkeys(ids)) if isinstance(fact, Fact))
         family = self._workspace.directory.family(turn.project)

@@ -91,7 +91,8 @@ def _entry(candidate: Candidate) -> Entry:
     if not isinstance(subject, Offer):
         topic, text, details = _memory(subject)
         name = "message" if candidate.section == "warnings" else "text"
-        return {"topic": topic, name: text, "score": score, **details}
+        source = subject.last_source if isinstance(subject, Decision) else subject.source
+        return {"topic": topic, name: text, "score": score, **details} | ({"source": source} if source else {})
     if candidate.section == "rules":
         return {
             "topic": subject.name,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from agentbrain.base.clock import day
-from agentbrain.base.wording import count
+from agentbrain.base.wording import count, via
 from agentbrain.exchange.vault.contents import Contents, Work
 from agentbrain.exchange.vault.markup import Page, Place, block, inline
 from agentbrain.exchange.vault.plan import Plan
@@ -93,7 +93,7 @@ class Rooms:
             (
                 inline(each.insight, _ITEM_CHARS)
                 + (f" *Evidence:* {inline(each.evidence, _ITEM_CHARS)}" if each.evidence else "")
-                + f" ({inline(each.type)}, {each.standing}, {day(each.ts)}, origin: {each.origin})",
+                + f" ({inline(each.type)}, {each.standing}, {day(each.ts)}, origin: {each.origin}{via(each.source)})",
                 each.id,
             )
             for each in lessons
@@ -113,7 +113,7 @@ class Rooms:
         facts = {
             "Status": task.status,
             "Agent": plan.agent(task.agent.id) if task.agent else "",
-            "Created": f"{day(task.created_at)}, origin: {task.origin}",
+            "Created": f"{day(task.created_at)}, origin: {task.origin}{via(task.source)}",
             "Next": inline(task.next_action or ""),
         }
         page.section("", _facts(facts, task.id))
@@ -143,10 +143,10 @@ class Rooms:
         id, plan = decision.id, self._plan
         page = Page(plan.places[id], id)
         facts = {
-            "Outcome": inline(decision.outcome),
+            "Outcome": inline(decision.outcome) + via(decision.outcome_source),
             "Agent": plan.agent(decision.agent),
             "Area": inline(decision.area),
-            "Logged": f"{day(decision.timestamp)}, origin: {decision.origin}",
+            "Logged": f"{day(decision.timestamp)}, origin: {decision.origin}{via(decision.source)}",
         }
         page.section("", _facts(facts, id))
         for heading, text in {"Why": decision.reasoning, "What came of it": decision.outcome_reason}.items():
@@ -161,7 +161,10 @@ class Rooms:
         room = self._room("Memory", "note", "fact")
         room.section("Notes", self._plan.links([note.id for note in self._contents.notes]))
         facts = [
-            (f"{inline(each.topic)}: {inline(each.fact)} ({each.polarity}, {each.standing})", stream_of(each.id))
+            (
+                f"{inline(each.topic)}: {inline(each.fact)} ({each.polarity}, {each.standing}{via(each.source)})",
+                stream_of(each.id),
+            )
             for each in self._contents.facts
         ]
         room.section("Facts", facts)
@@ -173,7 +176,7 @@ class Rooms:
         page.paragraph(block(note.text), note.id)
         facts = {
             "Author": self._plan.agent(note.agent),
-            "Written": f"{day(note.timestamp)}, origin: {note.origin}",
+            "Written": f"{day(note.timestamp)}, origin: {note.origin}{via(note.source)}",
             "Tags": inline(", ".join(note.tags)),
         }
         page.section("", _facts(facts, note.id))

@@ -73,7 +73,7 @@ def by_products(events: Sequence[Event]) -> list[str]:
 def _updates(events: Sequence[Event], worker: str) -> list[dict[str, Any]]:
     """A worker does not answer for what another agent said."""
     own = [event for event in since_last_verdict(events) if event.actor.origin != "agent" or event.actor.name == worker]
-    return [event.body for event in own if event.type == UPDATED]
+    return [event.body for event in own if event.type == UPDATED and event.is_trusted]
 
 
 def _after(result: Result, event: Event) -> Result:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 
 from agentbrain.memory import reputation
-from agentbrain.store.database import Database
-from agentbrain.store.log import TOMBSTONE, Change, Event
+from agentbrain.store.database import LISTED, Database
+from agentbrain.store.log import Change, Event
 from agentbrain.tasks.folding import fold_task
 from agentbrain.tasks.records import REVIEW
 from agentbrain.tasks.review import records
@@ -17,14 +17,15 @@ class ReviewView:
         self._database = database
 
     def update(self, changes: Sequence[Change]) -> None:
+        streams = (json.dumps([change.stream for change in changes]),)
+        self._database.run(f"DELETE FROM open_reviews WHERE task IN {LISTED}", streams)
+        self._database.run(f"DELETE FROM review_marks WHERE stream IN {LISTED}", streams)
         for stream, events, _ in changes:
             self._update(stream, events)
 
     def _update(self, stream: str, events: Sequence[Event]) -> None:
-        if not any(event.type.startswith("review.") or event.type == TOMBSTONE for event in events):
+        if not any(event.type.startswith("review.") for event in events):
             return
-        self._database.run("DELETE FROM open_reviews WHERE task = ?", (stream,))
-        self._database.run("DELETE FROM review_marks WHERE stream = ?", (stream,))
         task, result = fold_task(events), fold_result(events)
         if task and result and task.status == REVIEW and not task.elsewhere:
             ballots = [event for event in since_last_verdict(events) if event.type == records.VOTED]

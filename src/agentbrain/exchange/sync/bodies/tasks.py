@@ -58,6 +58,7 @@ class Claimed(Body):
     session: str
     mode: Word
     head: Hash
+    was: NotRequired[Status]
 
 
 class Released(Body):
