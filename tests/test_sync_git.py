@@ -7,6 +7,7 @@ import shutil
 import pytest
 from support import LIMITER, commit, git, reject, wait_until, write
 from sync_support import Teammate, exchange, syncing
+from transcripts import Codex
 
 from agentbrain import Actor, Brain
 from agentbrain.base import clock
@@ -147,15 +148,14 @@ def test_only_the_chosen_project_leaves_and_no_other_can_be_written_to(machine, 
     assert [each.action for each in other.decisions.query().decisions] == [FLOATS] and "Planted" in actions(mate)
 
 
-def test_global_memory_and_digests_travel_only_if_both_ends_opt_in(pair):
+def test_global_memory_and_digests_travel_only_if_both_ends_opt_in(machine, pair):
     one, two = pair
     one.user.facts.store("editor", "Tabs are wide here", scope="global")
-    workspace = one.user._workspace
-    # Of a type that no view reads, since it is the stream's name that makes it a digest.
-    workspace.log.append("dig_1", "session.noted", workspace.projects.for_writing(), Actor("transcript"), {"a": "Hi"})
+    Codex(machine.home, one.folder).ask("Move the login rate limiter into Redis").edit(one.folder / "app.py")
+    one.user.sessions.ingest()
 
     def arrived():
-        return bool(two.user.facts.all()), two.user._workspace.log.has("dig_1")
+        return bool(two.user.facts.all()), bool(two.user.sessions.list())
 
     assert one.user.sync.git().sent == 0
     assert one.user.sync.git(share_global=True, share_digests=True).sent == 2

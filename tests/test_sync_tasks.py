@@ -126,6 +126,17 @@ def test_a_task_that_was_handed_off_is_resumed_elsewhere_with_a_true_brief(pair)
     assert one.pull_from(two) and one.user.tasks.get(task.id).elsewhere == "git"
 
 
+def test_one_that_was_sent_back_elsewhere_says_where_its_files_are(pair, task):
+    one, two = pair
+    one.agent("s1").tasks.update(task, status="review")
+    one.user.reviews.vote(task, "changes", notes="Add a test")
+    two.pull_from(one)
+
+    brief = two.agent("s2").briefs.resume(task)
+
+    assert "Sent back in review" in brief and "are there, not here" in brief
+
+
 def test_a_review_on_another_machine_is_shown_and_judged_only_there(pair, task):
     one, two = pair
     one.user.policy.set_lead("codex")

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any
 
 from agentbrain.base.actor import Actor
 from agentbrain.base.checkout import Checkout, find_checkout
@@ -38,7 +39,7 @@ def wake_after(home: str, call: HookCall) -> None:
 def wake(home: str, folder: str) -> None:
     """A worker that is yet to look at the transcripts will see this change too."""
     if os.path.exists(store_path(home)):
-        _start(os.path.join(home, _WORKER), folder, None, "work")
+        _start(os.path.join(home, _WORKER), folder)
 
 
 def synced_project(database: Database, checkout: Checkout) -> str:
@@ -52,7 +53,7 @@ def synced_project(database: Database, checkout: Checkout) -> str:
 def wake_sync(database: Database, checkout: Checkout) -> None:
     """Each project has a worker of its own for this, which waits behind no slow job."""
     if project := synced_project(database, checkout):
-        _start(os.path.join(*_sync_worker(database, project)), checkout.main, database.path, SYNC_COMMAND)
+        _start(os.path.join(*_sync_worker(database, project)), checkout.main, database.path, [SYNC_COMMAND])
 
 
 def syncs_turn(database: Database, project: str) -> AbstractContextManager[None]:
@@ -76,7 +77,8 @@ def _sync_worker(database: Database, project: str) -> tuple[str, str]:
     return os.path.dirname(database.path), f"sync-{project}"
 
 
-def _start(worker: str, folder: str, db: str | None, command: str) -> None:
+def _start(worker: str, *launch: Any) -> None:
+    """`launch` is for `start_worker`."""
     stamp = f"{worker}.waiting"
     with suppress(FileNotFoundError):
         if abs(time.time() - os.path.getmtime(stamp)) > _WAIT_SECONDS:
@@ -84,7 +86,7 @@ def _start(worker: str, folder: str, db: str | None, command: str) -> None:
     with suppress(FileExistsError), open(stamp, "x", opener=open_private):
         from agentbrain.base.worker import start_worker  # Most hooks start none, and subprocess is slow to import.
 
-        start_worker(folder, db, [command])
+        start_worker(*launch)
 
 
 def _take_turn(home: str, actor: Actor, pause: int) -> bool:

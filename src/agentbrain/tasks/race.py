@@ -37,7 +37,7 @@ class Race:
 
     def _holds(self, task: Task, claim: Event) -> bool:
         # Only one that knew the task to be finished reopens it.
-        is_late = _HOW_FAR.get(str(claim.body.get("was", task.status)), 0) < _HOW_FAR.get(task.status, 0)
+        is_late = _HOW_FAR.get(claim.body.get("was", task.status), 0) < _HOW_FAR.get(task.status, 0)
         if not (task.is_owned or is_late):
             self._give_to(claim)
             return True
