@@ -53,7 +53,7 @@ class GitFolder:
                 yield Delivery(items, read, len(unread) - done, refusals)
                 items, read, refusals = [], {}, []
 
-    def send(self, events: Sequence[Event]) -> None:
+    def send(self, events: Sequence[Event]) -> list[str]:
         streams: dict[str, list[Event]] = {}
         for event in events:
             streams.setdefault(event.stream, []).append(event)
@@ -63,6 +63,7 @@ class GitFolder:
                 text = json.dumps(list(map(to_wire, own[start:][:_EVENTS_PER_FILE])), ensure_ascii=False, indent=1)
                 kind = ".forgotten" if own[0].type == TOMBSTONE and own[0].is_trusted else ""
                 write_atomically(shelf / f"{stream}.{os.urandom(5).hex()}{kind}.json", text + "\n")
+        return []
 
     def erase(self, streams: Collection[str]) -> None:
         for stream in streams:
