@@ -33,7 +33,7 @@ bin="$HOME/.local/bin"
 
 echo "Installing Agent Brain in $venv"
 make_venv "$venv"
-"$venv/bin/python" -m pip install --quiet --disable-pip-version-check --constraint "$checkout/requirements.txt" "$checkout[measure]"
+"$venv/bin/python" -m pip install --quiet --disable-pip-version-check --constraint "$checkout/requirements.txt" "$checkout[measure,nats]"
 
 mkdir -p "$bin"
 for program in agentbrain agentbrain-hook; do

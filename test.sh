@@ -41,7 +41,7 @@ install_npm_package() {
 
 install_real_programs() {
     local missing=() pair
-    for pair in npm:npm ip:iproute2 unshare:util-linux; do
+    for pair in npm:npm ip:iproute2 nats-server:nats-server openssl:openssl unshare:util-linux; do
         PATH="$PATH:/usr/sbin:/sbin" command -v "${pair%:*}" >/dev/null || missing+=("${pair#*:}")
     done
     if [ ${#missing[@]} -gt 0 ]; then

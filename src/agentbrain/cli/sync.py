@@ -46,6 +46,46 @@ def git(trust: Trust = None, share_global: Global = None, digests: Digests = Non
 
 
 @app.command()
+def nats(
+    url: Annotated[
+        list[str] | None, typer.Option(help="nats://HOST:PORT or tls://HOST:PORT, once for each server. It is kept.")
+    ] = None,
+    name: Annotated[str, typer.Option(help="What the team calls this project. Default: found from git.")] = "",
+    replicas: Annotated[int | None, typer.Option(help="For a new stream. Default: 3, or 1 on a lone server.")] = None,
+    creds: Annotated[str, typer.Option(metavar="FILE", help="A NATS credentials file.")] = "",
+    token: Annotated[str, typer.Option(envvar="AGENT_BRAIN_NATS_TOKEN", help="A token to sign in with.")] = "",
+    user: Annotated[str, typer.Option(help="A user to sign in as.")] = "",
+    password: Annotated[str, typer.Option(envvar="AGENT_BRAIN_NATS_PASSWORD", help="That user's password.")] = "",
+    tls_ca: Annotated[str, typer.Option(metavar="FILE", help="The authority that signed the servers.")] = "",
+    tls_cert: Annotated[str, typer.Option(metavar="FILE", help="This machine's certificate.")] = "",
+    tls_key: Annotated[str, typer.Option(metavar="FILE", help="That certificate's key.")] = "",
+    trust: Trust = None,
+    share_global: Global = None,
+    digests: Digests = None,
+    as_json: Json = False,
+) -> None:
+    """Share through a NATS JetStream stream. After this first run, MCP servers keep it up in the background."""
+    with open_brain() as brain:
+        result = brain.sync.nats(
+            url or (),
+            name=name,
+            replicas=replicas,
+            creds=creds,
+            token=token,
+            user=user,
+            password=password,
+            tls_ca=tls_ca,
+            tls_cert=tls_cert,
+            tls_key=tls_key,
+            trust=trust,
+            share_global=share_global,
+            share_digests=digests,
+        )
+        _report(result, [result], as_json)
+        finish_jobs(brain)
+
+
+@app.command()
 def status(as_json: Json = False) -> None:
     """Show what is waiting, the lag and the last error."""
     with open_brain() as brain:
@@ -74,6 +114,8 @@ def _report(data: object, results: Sequence["SyncResult"], as_json: bool) -> Non
     lines = []
     for result in results:
         heading, *details = _status_lines(result.status)
+        if result.stream:
+            lines.append(f"{'Created' if result.created else 'Joined'} the stream {result.stream}.")
         lines += [heading, f"  Sent {count(result.sent, 'event')}, and received {result.received:,}.", *details]
     show(data, lines or [_OFF], as_json)
     if any(result.status.last_error for result in results):

@@ -1,9 +1,20 @@
 """What git and NATS each do for a channel. Both raise BrainError when they cannot."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
+from agentbrain.base.errors import BrainError
 from agentbrain.store.events import Event
+
+T = TypeVar("T")
+
+# A cluster takes up to about ten seconds to choose a new leader, and may have two to choose.
+_PATIENCE_SECONDS = 30
+
+
+class Interrupted(BrainError):
+    """It may well work in a moment, on a new carrier."""
 
 
 class Delivery(NamedTuple):
@@ -20,10 +31,25 @@ class Carrier(Protocol):
     def receive(self) -> Iterator[Delivery]:
         """All that is past the channel's marks."""
 
-    def send(self, events: Sequence[Event]) -> None:
-        """Returns once they are safely there. What is sent again after a failure must not count twice."""
+    def send(self, events: Sequence[Event]) -> list[str]:
+        """Returns once they are safely there, with a reason for each that it can never take.
+
+        What is sent again after a failure must not count twice.
+        """
 
     def erase(self, streams: Collection[str]) -> None:
         """Remove all of these streams' events but their tombstones."""
 
     def close(self) -> None: ...
+
+
+def patiently(attempt: Callable[[], T]) -> T:
+    deadline = None
+    while True:
+        try:
+            return attempt()
+        except Interrupted:
+            deadline = deadline or time.monotonic() + _PATIENCE_SECONDS
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.3)

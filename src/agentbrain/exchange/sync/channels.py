@@ -73,16 +73,26 @@ class Channels:
             "INSERT OR REPLACE INTO sync_marks VALUES (?, ?, ?)", ((id, *mark) for mark in marks.items())
         )
 
+    def first_mark(self, id: str, name: str, value: str) -> str:
+        """Set a mark unless it is set, and return what it is."""
+        if name not in self.marks(id):
+            sql = "INSERT OR IGNORE INTO sync_marks SELECT id, ?, ? FROM sync_channels WHERE id = ?"
+            self._database.run(sql, (name, value, id))
+        return self.marks(id).get(name, value)
+
     def note_carried(self, id: str, events: Iterable[str]) -> None:
         sql = """INSERT OR IGNORE INTO sync_carried SELECT ?1, seq FROM events
                  WHERE id IN (SELECT value FROM json_each(?2))
                  AND +seq > (SELECT sent FROM sync_channels WHERE id = ?1)"""
         self._database.run(sql, (id, json.dumps(list(events))))
 
-    def note_sent(self, id: str, seq: int) -> None:
+    def note_sent(self, channel: Channel, seq: int) -> None:
+        """Unless it has been started over, or made to share more, since it stood as given."""
+        sql = """UPDATE sync_channels SET sent = :seq WHERE id = :id AND sent = :sent AND place = :place
+                 AND has_global = :has_global AND has_digests = :has_digests"""
         with self._database.unsynced_transaction():
-            self._database.run("UPDATE sync_channels SET sent = max(sent, ?) WHERE id = ?", (seq, id))
-            self._database.run("DELETE FROM sync_carried WHERE channel = ? AND seq <= ?", (id, seq))
+            if self._database.run(sql, {**channel._asdict(), "seq": seq}):
+                self._database.run("DELETE FROM sync_carried WHERE channel = ? AND seq <= ?", (channel.id, seq))
 
     def note_refusals(self, id: str, reasons: Sequence[str]) -> None:
         if reasons:

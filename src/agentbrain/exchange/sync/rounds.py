@@ -30,15 +30,24 @@ class Rounds:
     @contextmanager
     def recorded(self, id: str) -> Iterator[None]:
         """Note for `sync status` whether what is inside went well."""
+        with self.noting_failure(id):
+            yield
+        channel = self._channels.get(id)
+        if channel and (channel.error or abs(clock.now() - channel.synced) > _SUCCESS_NOTED_EVERY):
+            self._channels.change(id, synced=clock.now(), error="", failing_since=0)
+
+    @contextmanager
+    def noting_failure(self, id: str) -> Iterator[None]:
         try:
             yield
         except (BrainError, OSError) as error:
             with suppress(StoreError):
                 self._note_failure(id, clean(str(error)))
             raise
+
+    def has_waiting(self, id: str) -> bool:
         channel = self._channels.get(id)
-        if channel and (channel.error or abs(clock.now() - channel.synced) > _SUCCESS_NOTED_EVERY):
-            self._channels.change(id, synced=clock.now(), error="", failing_since=0)
+        return bool(channel and self._waiting(channel, 1))
 
     def receive(self, channel: Channel, carrier: Carrier, keep_going: Callable[[], bool] = lambda: True) -> int:
         """Returns how many events were new."""
@@ -63,26 +72,28 @@ class Rounds:
             while channel := self._channels.get(id):
                 with workspace.database.transaction(writing=False):
                     newest = workspace.database.value("SELECT coalesce(max(seq), 0) FROM events")
-                    waiting = workspace.log.stored(
-                        WAITING, _SENT_AT_ONCE, **waiting_values(channel, workspace.directory)
-                    )
+                    waiting = self._waiting(channel, _SENT_AT_ONCE)
                 sent += self._post(id, carrier, list(waiting.values()))
                 is_all = len(waiting) < _SENT_AT_ONCE
                 if newest > channel.sent:
-                    self._channels.note_sent(id, newest if is_all else max(waiting))
+                    self._channels.note_sent(channel, newest if is_all else max(waiting))
                 if is_all:
                     break
         return sent
 
+    def _waiting(self, channel: Channel, limit: int) -> dict[int, Event]:
+        return self._workspace.log.stored(WAITING, limit, **waiting_values(channel, self._workspace.directory))
+
     def _post(self, id: str, carrier: Carrier, events: Sequence[Event]) -> int:
         too_large = {event.id for event in events if _size(event) > MAX_EVENT_BYTES}
-        if fitting := [event for event in events if event.id not in too_large]:
-            carrier.send(fitting)
+        # First, so that a channel that is full is erased from all the same.
         if forgotten := [event.stream for event in events if event.type == TOMBSTONE and not event.channel]:
             carrier.erase(forgotten)
         reasons = [f"{event} was not sent: it is over {MAX_EVENT_BYTES // 1000} kB" for event in too_large]
+        if fitting := [event for event in events if event.id not in too_large]:
+            reasons += carrier.send(fitting)
         self._channels.note_refusals(id, reasons)
-        return len(fitting)
+        return len(events) - len(reasons)
 
     def _note_failure(self, id: str, error: str) -> None:
         if (channel := self._channels.get(id)) and channel.error != error:

@@ -1,18 +1,20 @@
 """Turning sync on and off for a project, trusting its sources, and running it."""
 
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agentbrain.base import clock
 from agentbrain.base.checkout import Checkout
-from agentbrain.base.errors import BrainError, NotFoundError
+from agentbrain.base.errors import BrainError, NotFoundError, UsageError
 from agentbrain.base.intake import one_of
 from agentbrain.base.marker import ignore_state
 from agentbrain.exchange.sync.arrivals import Arrivals
-from agentbrain.exchange.sync.carrier import Carrier
-from agentbrain.exchange.sync.channels import GIT, KINDS, Channel, Channels
+from agentbrain.exchange.sync.carrier import Carrier, patiently
+from agentbrain.exchange.sync.channels import GIT, KINDS, NATS, Channel, Channels
 from agentbrain.exchange.sync.git_folder import GitFolder
+from agentbrain.exchange.sync.nats.access import Access, AccessFiles
 from agentbrain.exchange.sync.rounds import Rounds
 from agentbrain.exchange.sync.status import SyncStatus, status_of
 from agentbrain.store.events import Event
@@ -25,6 +27,9 @@ class SyncResult:
     received: int
     status: SyncStatus
     """Its `last_error` says why, if the round failed."""
+    stream: str = ""
+    """The JetStream stream, if this run joined or created it."""
+    created: bool = False
 
 
 class Sync:
@@ -33,6 +38,7 @@ class Sync:
         self._channels = Channels(workspace.database)
         self._arrivals = Arrivals(workspace, on_arrival)
         self._rounds = Rounds(workspace, self._arrivals)
+        self._access = AccessFiles(workspace.home, workspace.database.path)
 
     def git(
         self, *, trust: bool | None = None, share_global: bool | None = None, share_digests: bool | None = None
@@ -47,6 +53,62 @@ class Sync:
         channel = self._set_up(GIT, checkout.main, trust, share_global, share_digests)
         ignore_state(checkout)
         return self._round(channel)
+
+    def nats(
+        self,
+        url: str | Sequence[str] = (),
+        *,
+        name: str = "",
+        replicas: int | None = None,
+        creds: str = "",
+        token: str = "",
+        user: str = "",
+        password: str = "",
+        tls_ca: str = "",
+        tls_cert: str = "",
+        tls_key: str = "",
+        trust: bool | None = None,
+        share_global: bool | None = None,
+        share_digests: bool | None = None,
+    ) -> SyncResult:
+        """Turn on sync through NATS JetStream, and run it. What is not given stays as it was.
+
+        New details are tried before they are kept: if they do not work, this raises and nothing has changed.
+        """
+        from agentbrain.exchange.sync.nats.streams import join, names_of  # Slow to import, and optional.
+
+        checkout, known = self._repository(), self._find(NATS)
+        saved = self._access.read(known.project) if known else None
+        before = saved if saved and known and saved.place == known.place else None
+        urls = list(filter(None, [url] if isinstance(url, str) else url))
+        if not (urls or before):
+            raise UsageError("Say where the servers are: agentbrain sync nats --url nats://HOST:PORT")
+        if replicas is not None and not 1 <= replicas <= 5:
+            raise UsageError("--replicas must be from 1 to 5.")
+        access = before or Access()
+        access = access.at(urls) if urls else access
+        access = access.signed_in(creds=creds, token=token, user=user, password=password)
+        access = access.secured(ca=tls_ca, cert=tls_cert, key=tls_key)
+        project = known.project if known else self._workspace.projects.for_writing()
+        if not access.names or name not in ("", access.names[0]):
+            access = replace(access, names=names_of(checkout, project, name))
+
+        def enter() -> bool:
+            self._only_the_user()
+            joined, created = patiently(lambda: join(access, self._workspace.directory.name(project), replicas))
+            self._keep(project, before, joined)
+            return created
+
+        created = access != before and enter()
+        channel = self._set_up(NATS, access.place, trust, share_global, share_digests)
+        if access == before and self._workspace.is_user:
+            # Only here is a stream that was deleted made again: whoever deleted it may have meant to.
+            try:
+                with self._rounds.noting_failure(channel.id):
+                    created = enter()
+            except BrainError:
+                return self._result(channel, 0, 0)
+        return replace(self._round(channel), stream=self._access_to(channel).stream, created=created)
 
     def run(self, source: str = "", *, again: bool = False) -> list[SyncResult]:
         """One round on this project's channels, or outside a project on all. `again` resends what they lack."""
@@ -70,6 +132,8 @@ class Sync:
         channels = [self._get(source)] if source else self._all()
         for channel in channels:
             self._channels.remove(channel.id)
+            if channel.kind == NATS:
+                self._access.remove(channel.project)
         return [channel.kind for channel in channels]
 
     def _catch_up(self, seconds: float) -> None:
@@ -78,6 +142,26 @@ class Sync:
         if channel := self._find(GIT):
             with suppress(BrainError, OSError), closing(self._carrier(channel)) as carrier:
                 self._rounds.receive(channel, carrier, lambda: clock.now() < deadline)
+
+    def _follow(self, project: str, stopped: threading.Event, on_received: Callable[[int], None]) -> None:
+        """Keep a project's NATS channel up to date until `stopped` is set, or the channel changes."""
+        from agentbrain.exchange.sync.nats.following import Follower
+
+        for channel in self._channels.of([project]):
+            if channel.kind == NATS:
+                with self._rounds.noting_failure(channel.id):
+                    access = self._access_to(channel)
+                Follower(self._workspace, self._rounds, channel, stopped, on_received).run(access)
+
+    def _keep(self, project: str, before: Access | None, access: Access) -> None:
+        """The same stream with a server added or dropped is the same source. Any other starts afresh, untrusted."""
+        if known := self._find(NATS):
+            is_same = before and before.stream == access.stream and set(before.servers) & set(access.servers)
+            if is_same:
+                self._channels.change(known.id, place=access.place)
+            else:
+                self._channels.remove(known.id)
+        self._access.write(project, access)
 
     def _set_up(
         self, kind: str, place: str, trust: bool | None, share_global: bool | None, share_digests: bool | None
@@ -109,18 +193,34 @@ class Sync:
 
     def _round(self, channel: Channel) -> SyncResult:
         sent = received = 0
-        with (
-            suppress(BrainError, OSError),
-            self._rounds.recorded(channel.id),
-            closing(self._carrier(channel)) as carrier,
-        ):
-            received = self._rounds.receive(channel, carrier)
-            sent = self._rounds.send(channel.id, carrier)
+
+        def attempt() -> None:
+            nonlocal sent, received
+            with closing(self._carrier(channel)) as carrier:
+                for delivery in carrier.receive():
+                    received += self._rounds.take(channel, carrier, delivery)
+                sent += self._rounds.send(channel.id, carrier)
+
+        with suppress(BrainError, OSError), self._rounds.recorded(channel.id):
+            patiently(attempt)
             self._channels.change(channel.id, synced=clock.now(), behind=0)
+        return self._result(channel, sent, received)
+
+    def _result(self, channel: Channel, sent: int, received: int) -> SyncResult:
         return SyncResult(sent, received, status_of(self._workspace, self._channels.get(channel.id) or channel))
 
     def _carrier(self, channel: Channel) -> Carrier:
-        return GitFolder(self._channels, channel.id, channel.place)
+        if channel.kind == GIT:
+            return GitFolder(self._channels, channel.id, channel.place)
+        from agentbrain.exchange.sync.nats.jetstream import JetStream
+
+        return JetStream(self._channels, channel.id, self._access_to(channel))
+
+    def _access_to(self, channel: Channel) -> Access:
+        # A store that was restored may be of a time when the channel led elsewhere.
+        if (access := self._access.read(channel.project)) and access.place == channel.place:
+            return access
+        raise BrainError(f"How to reach {channel.place} is not on this machine. Run `agentbrain sync nats --url URL`.")
 
     def _all(self) -> list[Channel]:
         project, directory = self._workspace.projects.for_reading(), self._workspace.directory
