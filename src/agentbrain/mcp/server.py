@@ -27,6 +27,7 @@ from agentbrain.guard.callers import caller_of
 from agentbrain.mcp.after_tool import after_tool
 from agentbrain.mcp.background import Background
 from agentbrain.mcp.lifetime import hand_off_held, instructions, leaving_with
+from agentbrain.mcp.live_sync import LiveSync
 from agentbrain.mcp.tool import FailedReply, Tool
 from agentbrain.mcp.tools import select_tools
 
@@ -54,6 +55,7 @@ class _Service:
         # Threads apart from the usual ones, which also read stdin.
         self._relays = anyio.CapacityLimiter(_MAX_RELAYS)
         self._background = Background(db)
+        self._live_sync = LiveSync(db, self._background.after_call)
 
     async def run(self) -> None:
         server: Server[Any] = Server(
@@ -65,8 +67,9 @@ class _Service:
         )
         server.middleware.append(self._greet)
         self._background.start()
+        self._live_sync.start()
         try:
-            with leaving_with(self._hand_off):
+            with leaving_with(self._leave):
                 async with stdio_server() as (incoming, outgoing):
                     await server.run(incoming, outgoing, server.create_initialization_options())
         finally:
@@ -84,6 +87,10 @@ class _Service:
                 text = await anyio.to_thread.run_sync(instructions, actor, self._db, abandon_on_cancel=True)
                 return {**result, "instructions": text}
         return result
+
+    def _leave(self) -> None:
+        self._hand_off()
+        self._live_sync.stop()
 
     def _hand_off(self) -> None:
         # The lock is kept, so that no later call takes a task again.
