@@ -84,8 +84,8 @@ def test_a_write_whose_acknowledgement_was_lost_is_not_doubled_after_the_window(
     server.change(stream, duplicate_window=100_000_000)
     reject(one.user)
 
-    def lose_acknowledgements(connection, requests):
-        answers = ask(connection, requests)
+    def lose_acknowledgements(connection, requests, *rest):
+        answers = ask(connection, requests, *rest)
         if requests[0].headers:
             raise BrainError("The line went dead.")
         return answers

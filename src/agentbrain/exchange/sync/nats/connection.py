@@ -20,6 +20,7 @@ try:
     from nats import errors
     from nats.aio.client import Client
     from nats.aio.msg import Msg as Msg
+    from nats.aio.subscription import Subscription
 except ImportError as error:
     raise BrainError("Sync through NATS needs its client. In Agent Brain's clone: pip install '.[nats]'") from error
 
@@ -78,31 +79,33 @@ class Connection:
         if not self._client.is_connected:
             raise Interrupted("The connection to NATS was lost. Check the servers and the network.")
 
-    def api(self, verb: str, **body: object) -> dict[str, Any]:
+    def api(self, verb: str, seconds: float = _ANSWER_SECONDS, /, **body: object) -> dict[str, Any]:
+        request = Request(f"$JS.API.{verb}", json.dumps(body).encode() if body else b"")
         try:
-            return checked(self.ask([Request(f"$JS.API.{verb}", json.dumps(body).encode() if body else b"")])[0])
+            return checked(self.ask([request], seconds)[0])
         except Interrupted as error:
             # A server with JetStream listens on these subjects even while it has no leader.
             if isinstance(error.__cause__, errors.NoRespondersError):
                 raise BrainError("JetStream is not enabled on this server or account. Ask whoever runs it.") from error
             raise
 
-    def ask(self, requests: Sequence[Request]) -> list[dict[str, Any]]:
+    def ask(self, requests: Sequence[Request], seconds: float = _ANSWER_SECONDS) -> list[dict[str, Any]]:
         """All are sent before any answer is awaited."""
-        return self._run(self._ask(requests))
+        return self._run(self._ask(requests, seconds))
 
     def tell(self, subject: str) -> None:
         self._run(self._client.publish(subject))
 
-    def listen(self, take: Callable[[Msg], None]) -> str:
-        """Returns a new subject, whose messages are given to `take` on another thread."""
+    def listen(self, take: Callable[[Msg], None]) -> Subscription:
+        """To a new subject, whose messages are given to `take` on another thread."""
 
         async def pass_on(message: Msg) -> None:
             take(message)
 
-        inbox = self._client.new_inbox()
-        self._run(self._client.subscribe(inbox, cb=pass_on))
-        return inbox
+        return self._run(self._client.subscribe(self._client.new_inbox(), cb=pass_on))
+
+    def stop_listening(self, subscription: Subscription) -> None:
+        self._run(subscription.unsubscribe())
 
     def close(self) -> None:
         self._run(self._hang_up())
@@ -142,7 +145,7 @@ class Connection:
         self._complaint = complaint
         self._troubled.set()
 
-    async def _ask(self, requests: Sequence[Request]) -> list[dict[str, Any]]:
+    async def _ask(self, requests: Sequence[Request], seconds: float) -> list[dict[str, Any]]:
         self._troubled.clear()
         self._complaint = None
         asked = [asyncio.create_task(self._client.request(*each[:2], 3600, headers=each.headers)) for each in requests]
@@ -152,7 +155,7 @@ class Connection:
             # A slow line may take as long as it needs, so long as answers keep coming.
             before, answered = -1, 0
             while answered > before and not (answers.done() or trouble.done()):
-                await asyncio.wait(either, timeout=_ANSWER_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
                 before, answered = answered, sum(task.done() for task in asked)
             if answers.done():
                 return [json.loads(answer.data) for answer in answers.result()]

@@ -1,6 +1,7 @@
 """A stream's messages in order and without a gap, through a consumer that the server drops when we go."""
 
 import time
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ _HEARTBEAT_SECONDS = 2
 _SILENT_SECONDS = 5
 _KEPT_SECONDS = 10
 _NANOSECONDS = 10**9
+# For a while after a server dies the cluster still gives it consumers, by chance, and then nobody answers.
+_WAITS_FOR_A_CONSUMER = (0.4, 0.4, 0.4, 1, 1, 4)
 
 
 class Message(NamedTuple):
@@ -25,21 +28,14 @@ class Message(NamedTuple):
 class Reader:
     def __init__(self, connection: Connection, stream: str, after: int) -> None:
         self._connection = connection
-        self._queue: SimpleQueue[Msg] = SimpleQueue()
         self._count = 0
-        config = {
-            "deliver_subject": connection.listen(self._queue.put),
-            "deliver_policy": "by_start_sequence",
-            "opt_start_seq": after + 1,
-            "ack_policy": "none",
-            "flow_control": True,
-            "idle_heartbeat": _HEARTBEAT_SECONDS * _NANOSECONDS,
-            "inactive_threshold": _KEPT_SECONDS * _NANOSECONDS,
-            "mem_storage": True,
-            "num_replicas": 1,
-        }
-        connection.api(f"CONSUMER.CREATE.{stream}", stream_name=stream, config=config)
-        self._heard = time.monotonic()
+        for seconds in _WAITS_FOR_A_CONSUMER:
+            with suppress(Interrupted):
+                self._queue = _consume(connection, stream, after, seconds)
+                self._heard = time.monotonic()
+                return
+            connection.check()
+        raise Interrupted("JetStream did not answer. Check that most servers are up.")
 
     def next(self, seconds: float) -> Message | None:
         """None if there is none within that time."""
@@ -75,3 +71,25 @@ class Reader:
     def _expect(self, count: int) -> None:
         if count != self._count:
             raise Interrupted("Messages from NATS were lost on the way. They will be read again.")
+
+
+def _consume(connection: Connection, stream: str, after: int, seconds: float) -> SimpleQueue[Msg]:
+    queue: SimpleQueue[Msg] = SimpleQueue()
+    subscription = connection.listen(queue.put)
+    config = {
+        "deliver_subject": subscription.subject,
+        "deliver_policy": "by_start_sequence",
+        "opt_start_seq": after + 1,
+        "ack_policy": "none",
+        "flow_control": True,
+        "idle_heartbeat": _HEARTBEAT_SECONDS * _NANOSECONDS,
+        "inactive_threshold": _KEPT_SECONDS * _NANOSECONDS,
+        "mem_storage": True,
+        "num_replicas": 1,
+    }
+    try:
+        connection.api(f"CONSUMER.CREATE.{stream}", seconds, stream_name=stream, config=config)
+    except Interrupted:
+        connection.stop_listening(subscription)
+        raise
+    return queue
