@@ -61,7 +61,7 @@ class GitFolder:
         if unread or stamps:
             yield Delivery(items, read | stamps, 0, refusals)
 
-    def send(self, events: Sequence[Event]) -> None:
+    def send(self, events: Sequence[Event]) -> list[str]:
         streams: dict[str, list[Event]] = {}
         for event in events:
             streams.setdefault(event.stream, []).append(event)
@@ -74,6 +74,7 @@ class GitFolder:
                 self._write(path := shelf / f"{stream}.{os.urandom(5).hex()}{kind}.json", text + "\n")
                 written[f"{shelf.name}/{path.name}"] = _mark(path.stat())
         self._channels.note_written(self._id, (event.id for event in events), written)
+        return []
 
     def erase(self, streams: Collection[str]) -> None:
         for stream in streams:
