@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from support import commit, git, write
 from sync_support import exchange, syncing
+from web_support import Room
 
 from agentbrain.base import clock
 from agentbrain.base.errors import BrainError
@@ -137,7 +138,7 @@ def test_one_that_was_sent_back_elsewhere_says_where_its_files_are(pair, task):
     assert "Sent back in review" in brief and "are there, not here" in brief
 
 
-def test_a_review_on_another_machine_is_shown_and_judged_only_there(pair, task):
+def test_a_review_on_another_machine_is_shown_and_judged_only_there(machine, pair, task, monkeypatch):
     one, two = pair
     one.user.policy.set_lead("codex")
     one.commit()
@@ -150,6 +151,10 @@ def test_a_review_on_another_machine_is_shown_and_judged_only_there(pair, task):
     assert user.reviews.pending() == [] == ReviewDesk(user._parts).waiting(5, 5) == reviewer.reviews._awaiting()
     shown = [two.cli("review").stdout, agentbrain_review(reviewer), agentbrain_review(reviewer, task)]
     shown += [user.briefs.brief(task), card_line(Board(user._parts).card(task)).plain]
+    monkeypatch.setenv("AGENT_BRAIN_DIR", str(two.home))
+    room = Room(machine, two.folder)
+    pages = [room.get(path)[1] for path in ("/", "/tasks", f"/tasks/{task}")]
+    assert "Nothing needs you" in pages[0] and all("In review on another machine" in page for page in pages)
     assert all("on another machine" in text for text in shown), shown
     for attempt in (
         lambda: user.reviews.vote(task, "approve"),

@@ -91,13 +91,13 @@ class _Service:
 
     def _leave(self) -> None:
         self._hand_off()
+        self._background.flush()
         self._live_sync.stop()
 
     def _hand_off(self) -> None:
         # The lock is kept, so that no later call takes a task again.
         if self._brain and self._brain._parts.sessions.held and self._one_at_a_time.acquire(timeout=_PATIENCE_SECONDS):
             hand_off_held(self._brain)
-        self._background.flush()
 
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[tool.describe() for tool in self._tools.values()])
