@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agentbrain.base import clock
+from agentbrain.base.wording import via
 from agentbrain.memory import event_types as memory
 from agentbrain.store.feed import FeedLine
 from agentbrain.store.log import Event
@@ -27,10 +28,10 @@ class Happening:
     at: str
     kind: str
     """One of `KINDS`."""
-    source: str = ""
+    type: str = ""
     """The event's type, or the line's kind in the feed."""
     agent: str
-    """`user` for the user."""
+    """`user` for the user. One on another machine is followed by its source, and so is never taken for ours."""
     verb: str
     subject: str = ""
     """Stored text, which may have several lines. So may the detail."""
@@ -41,6 +42,7 @@ class Happening:
     memory: str = ""
     decisions: Sequence[str] = ()
     """The ids of those that its words tell of."""
+    source: str | None = None
 
     @property
     def text(self) -> str:
@@ -103,7 +105,7 @@ EVENTS: dict[str, tuple[str, Callable[[Mapping[str, Any], str], Words] | None]] 
     memory.TESTED: ("verdict", lambda body, title: (f"gave a {body['result']} to", title, body.get("evidence"))),
     memory.LEARNED: ("memory", lambda body, _: ("learned", body["insight"], "")),
     memory.STORED: ("memory", lambda body, _: ("stored the fact", body["fact"], "")),
-    memory.NOTED: ("memory", lambda body, _: ("wrote the note", body["title"], "")),
+    memory.NOTED: ("memory", lambda body, _: ("wrote the note", body.get("title") or body["content"], "")),
     memory.AFFIRMED: ("memory", lambda _, title: ("confirmed", title or "a memory", "")),
     memory.CORRECTED: ("memory", lambda _, title: ("corrected", title or "a memory", "")),
     memory.CAPTURED: ("error", lambda body, _: ("recorded an error:", body["error"], body.get("context"))),
@@ -127,7 +129,7 @@ def from_line(line: FeedLine, task: str) -> Happening:
         id=f"line_{line.seq}",
         at=clock.iso(line.time),
         kind=kind,
-        source=line.kind,
+        type=line.kind,
         agent=line.agent,
         verb=verb,
         subject=line.text,
@@ -144,7 +146,7 @@ def from_event(event: Event, titles: Mapping[str, str]) -> Happening | None:
         describe(body, titles.get(event.stream, "")) if describe else (moment and moment.text, "", "")
     )
     agent = body.get("from") or (moment.agent if moment else event.actor.called("").name)
-    if event.type == entries.CHECKPOINT and event.actor.origin == "git":
+    if event.type == entries.CHECKPOINT and event.actor.origin == "git" and body.get("git", {}).get("head"):
         kind, verb = "commit", f"committed {body['git']['head'][:8]}"
     is_memory = event.type in (*memory.OPENINGS, *ABOUT_A_MEMORY)
     if not verb:
@@ -153,8 +155,9 @@ def from_event(event: Event, titles: Mapping[str, str]) -> Happening | None:
         id=event.id,
         at=clock.iso(event.time),
         kind=kind,
-        source=event.type,
-        agent=USER if agent == DEVELOPER else agent,
+        type=event.type,
+        agent=(USER if agent == DEVELOPER else agent) + via(event.actor.source),
+        source=event.actor.source or None,
         verb=verb,
         subject=_as_text(subject),
         detail=_as_text(detail),

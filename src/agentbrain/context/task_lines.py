@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from agentbrain.base.budget import REPLY_CHARS
 from agentbrain.base.intake import MAX_TASK_ITEMS
-from agentbrain.base.wording import count, quote, word
+from agentbrain.base.wording import count, quote, via, word
 from agentbrain.context.task_sections import Section, lay_out, quote_within, single
 from agentbrain.context.task_status import Status
 from agentbrain.tasks.changes import GitState
@@ -19,10 +19,15 @@ _CROWD = 50
 
 
 def standing(task: Task) -> str:
-    """Its status, and whose it is."""
+    """Its status, whose it is, and its origin if that is another machine."""
+    return _whose(task) + (f", origin: {task.origin}{via(task.source)}" if task.source else "")
+
+
+def _whose(task: Task) -> str:
+    where = " on another machine" if task.elsewhere else ""
     if task.agent:
-        return f"{task.status}, {'owned' if task.is_owned else 'last worked on'} by {word(task.agent.id)}"
-    return f"{task.status}, for {word(task.worker)}" if task.worker else task.status
+        return f"{task.status}, {'owned' if task.is_owned else 'last worked on'} by {word(task.agent.id)}{where}"
+    return f"{task.status}{where}, for {word(task.worker)}" if task.worker else task.status + where
 
 
 def task_line(task: Task, width: int = 120) -> str:
@@ -74,7 +79,7 @@ def place(task: Task, folder: str, git: GitState) -> str:
 def merge_state(task: Task) -> Section:
     if task.status == DONE and task.merged:
         return single("Merged", f"{word(task.merged.branch)} as {word(task.merged.commit[:10])}")
-    is_due = task.status == DONE and task.worktree
+    is_due = task.status == DONE and task.worktree and not task.elsewhere
     return single("Not merged yet", f"`agentbrain worktree merge {task.id}` does that." if is_due else "")
 
 
@@ -112,7 +117,8 @@ def status_text(status: Status) -> str:
     sections = [
         single("Task", f"{task.id} ({standing(task)})"),
         single("Goal", quote_within(task.objective, 1000)),
-        single("Folder", place(task, status.folder or "", status.git)),
+        single("Where", f"on another machine, as of the last sync through {task.elsewhere}" if task.elsewhere else ""),
+        single("Folder", place(task, status.folder or "", status.git) if task.worktree or not task.elsewhere else ""),
         merge_state(task),
         remaining_items(task, _WIDTH),
         *open_items(task, _WIDTH),
@@ -130,7 +136,7 @@ def failed_command(command: str, error: str, width: int, source: str = "") -> Se
 
 
 def _checkpoint_sections(checkpoint: Checkpoint) -> Iterator[Section]:
-    by = f" by {word(checkpoint.agent.id)}" if checkpoint.agent.id else ""
+    by = (f" by {word(checkpoint.agent.id)}" if checkpoint.agent.id else "") + via(checkpoint.source)
     yield single("Last checkpoint", f"{checkpoint.checkpoint_id} at {checkpoint.timestamp}{by}")
     yield single("Stop reason", quote(checkpoint.stop_reason) if checkpoint.stop_reason else "")
     yield single("Note", quote(checkpoint.note) if checkpoint.note else "")

@@ -99,9 +99,9 @@ class ConsoleWatch:
     def _is_told_otherwise(self, happening: Happening, beside: list[Happening]) -> bool:
         """By what the user typed, a heading, an alert, a result, or another line."""
         kind = happening.kind
-        if happening.agent == USER and (kind in ("task", "progress", "message") or happening.source == VOTED):
+        if happening.agent == USER and (kind in ("task", "progress", "message") or happening.type == VOTED):
             return True
-        if happening.source == DECIDED:
+        if happening.type == DECIDED:
             return any(happening.memory in other.decisions for other in beside)
         if kind == "checks":
             return happening.task in self._in_review
@@ -140,11 +140,11 @@ def _happening_row(happening: Happening) -> Row:
     tone = TONES.get(happening.tone, "")
     if happening.kind == "reply":
         return row("  ", happening.subject, most=30)
-    if happening.source == "note":
+    if happening.type == "note":
         return row("  ", (happening.subject, MUTED), most=2)
     if happening.kind == "message":
         return row("  ", (f"{happening.verb} ", ACCENT), happening.subject)
     verb = (happening.verb, tone or (MUTED if happening.subject or happening.kind == "task" else ""))
     return row(
-        "  ", line(verb, happening.subject, (happening.detail, MUTED)), most=1 if happening.source == CHECKPOINT else 3
+        "  ", line(verb, happening.subject, (happening.detail, MUTED)), most=1 if happening.type == CHECKPOINT else 3
     )

@@ -7,9 +7,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 
 from agentbrain.base.intake import printable
-from agentbrain.base.wording import ago, count
+from agentbrain.base.wording import ago, count, via
 from agentbrain.brain import Brain
 from agentbrain.tasks.records import REVIEW
+
+_HERE = "status = :status AND NOT is_elsewhere"
 
 _templates = Environment(
     loader=PackageLoader("agentbrain.web"),
@@ -19,7 +21,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters |= {"ago": ago, "counted": count, "printable": printable}
+_templates.filters |= {"ago": ago, "counted": count, "printable": printable, "via": via}
 
 
 def render(template: str, request: Request, values: Mapping[str, Any], brain: Brain | None) -> str:
@@ -28,7 +30,7 @@ def render(template: str, request: Request, values: Mapping[str, Any], brain: Br
         "root": root,
         "path": request.scope["path"].removeprefix(root),
         "project_name": project.name if project else "",
-        "in_review": len(brain._parts.reader.ids("status = :status", status=REVIEW)) if brain and project else 0,
+        "in_review": len(brain._parts.reader.ids(_HERE, status=REVIEW)) if brain and project else 0,
         "notices": brain.take_notices() if brain else [],
         "is_demo": request.app.state.is_demo,
     }

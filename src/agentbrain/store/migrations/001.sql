@@ -98,7 +98,8 @@ CREATE TABLE triggers (
 CREATE INDEX triggers_by_kind ON triggers (kind, project, pattern);
 CREATE INDEX triggers_by_memory ON triggers (memory);
 
-CREATE VIRTUAL TABLE memory_terms USING fts5 (terms, tokenize = 'ascii');
+-- We rank matches ourselves, and search for no phrases, so it needs neither lengths nor positions.
+CREATE VIRTUAL TABLE memory_terms USING fts5 (terms, tokenize = 'ascii', detail = none, columnsize = 0);
 INSERT INTO memory_terms (memory_terms, rank) VALUES ('secure-delete', 1);
 
 CREATE TABLE tasks (
@@ -106,9 +107,10 @@ CREATE TABLE tasks (
     project TEXT NOT NULL,
     status TEXT NOT NULL,
     agent TEXT NOT NULL,        -- who has it, or had it last
-    owner TEXT NOT NULL,        -- the session that has it now
+    owner TEXT NOT NULL,        -- the session that has it now, if that is one of this machine's
     worker TEXT NOT NULL,       -- whom it was delegated to
     has_worktree INTEGER NOT NULL,
+    is_elsewhere INTEGER NOT NULL,
     created INTEGER NOT NULL,
     updated INTEGER NOT NULL
 ) WITHOUT ROWID;
