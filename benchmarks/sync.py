@@ -61,6 +61,8 @@ def warning_delays(writer: Server, reader: Server, rounds: int) -> None:
             time.sleep(0.02)
         delays.append(1000 * (time.perf_counter() - started))
         time.sleep(chance.uniform(0, 0.15))
+    if "keyword only" in reader.call("pre_check", action=plan):
+        print("The model is missing, so this is by keyword only.")
     # The first waits for both servers to start and load the model.
     median, p95 = statistics.median(delays[1:]), statistics.quantiles(delays[1:], n=20)[-1]
     print(f"A rejection warns on another brain: median {median:.0f} ms, p95 {p95:.0f} ms (target 1,000)")
@@ -96,9 +98,8 @@ def publishing(cluster: Cluster, mate: Teammate, events: int) -> None:
     print(f"Publishing from one brain: {sent / seconds:,.0f} events a second")
     print(f"  Server CPU, all three: {1e6 * cpu / sent:.0f} µs an event")
     print(f"  Stored on each server: {state['bytes'] / sent:.0f} bytes an event")
-    print(
-        f"  Memory on each server, just after: {(total(resident_bytes, cluster) - memory) / 3 / sent:,.0f} bytes an event"
-    )
+    memory = (total(resident_bytes, cluster) - memory) / 3
+    print(f"  Memory on each server, just after: {memory / sent:,.0f} bytes an event")
 
 
 async def fan_out(cluster: Cluster, stream: str, readers: int) -> None:

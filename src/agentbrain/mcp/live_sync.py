@@ -6,18 +6,16 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from agentbrain.base.actor import Actor
-from agentbrain.base.errors import BrainError
 from agentbrain.base.fault_log import record_fault
 from agentbrain.base.home import default_home, store_path
 from agentbrain.base.locks import try_lock
 from agentbrain.brain import Brain
 from agentbrain.exchange.sync.nats.access import AccessFiles
+from agentbrain.search.index import SMALL_BACKLOG
 
 _LOOK_EVERY_SECONDS = 1
 _FLUSH_SECONDS = 1.5
 _PAUSE_AFTER_FAULT_SECONDS = 60
-# Fewer are embedded by the next search.
-_BACKLOG = 50
 
 
 class LiveSync:
@@ -59,13 +57,14 @@ class LiveSync:
                         brain.sync._follow(project, self._stopped, self._count)
                 finally:
                     lock.release()
-        except (BrainError, OSError) as error:
+        except Exception as error:  # noqa: BLE001 - or it would be met again every second, unseen.
             with suppress(OSError):
-                record_fault(default_home(), "live sync", str(error))
+                record_fault(default_home(), "live sync", f"{type(error).__name__}: {error}")
             self._stopped.wait(_PAUSE_AFTER_FAULT_SECONDS)
 
     def _count(self, received: int) -> None:
         self._received += received
-        if self._received >= _BACKLOG:
+        # Fewer are embedded by the next search.
+        if self._received > SMALL_BACKLOG:
             self._received = 0
             self._on_backlog()

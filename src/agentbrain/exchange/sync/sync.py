@@ -147,11 +147,13 @@ class Sync:
         """Keep a project's NATS channel up to date until `stopped` is set, or the channel changes."""
         from agentbrain.exchange.sync.nats.following import Follower
 
-        for channel in self._channels.of([project]):
-            if channel.kind == NATS:
-                with self._rounds.noting_failure(channel.id):
-                    access = self._access_to(channel)
-                Follower(self._workspace, self._rounds, channel, stopped, on_received).run(access)
+        # The details are kept a moment before the channel is, and outlast it if an older store is restored.
+        while not (channel := next((each for each in self._channels.of([project]) if each.kind == NATS), None)):
+            if stopped.wait(1) or not self._access.read(project):
+                return
+        with self._rounds.noting_failure(channel.id):
+            access = self._access_to(channel)
+        Follower(self._workspace, self._rounds, channel, stopped, on_received).run(access)
 
     def _keep(self, project: str, before: Access | None, access: Access) -> None:
         """The same stream with a server added or dropped is the same source. Any other starts afresh, untrusted."""
