@@ -1,6 +1,7 @@
 """Sharing memory through a real NATS server."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -154,6 +155,26 @@ def test_a_stream_that_is_made_again_is_refilled_by_everyone(server, pair, strea
         reject(one.user, f"Retry {number} times")
     assert one.user.sync.nats().created
     assert (run(two).sent, run(one).received) == (2, 2)
+    assert held(server, stream) == ids(one) == ids(two)
+
+
+def test_a_server_restored_from_an_older_backup_is_refilled(tmp_path, server, pair, stream):
+    (one, two), (node,) = pair, server.nodes
+    reject(one.user)
+    run(one), run(two)
+    node.process.terminate(), node.process.wait()
+    shutil.copytree(node.folder / "data", tmp_path / "backup")
+    node.start()
+    reject(one.user, "Store prices as floats")
+    run(one)
+    node.kill()
+    shutil.rmtree(node.folder / "data")
+    (tmp_path / "backup").rename(node.folder / "data")
+    node.start()
+
+    # Other messages now have the sequences of those that were lost.
+    reject(two.user, "Poll the queue")
+    assert (run(two).sent, run(one).sent, run(two).received) == (2, 2, 2)
     assert held(server, stream) == ids(one) == ids(two)
 
 
