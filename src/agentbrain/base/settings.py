@@ -8,6 +8,7 @@ from agentbrain.base.files import read_json_object
 from agentbrain.base.home import config_path
 
 GATE_MODES = ("off", "warn", "block", "hard")
+READ_GATE_MODES = ("off", "steer", "hard")
 
 
 class Settings(NamedTuple):
@@ -19,6 +20,7 @@ class Settings(NamedTuple):
     edit_gate: str = "block"
     gate_minutes: float = 30
     hook_skip_paths: Sequence[str] = ()
+    read_gate: str = "off"
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     warn_threshold: float = 0.44
     prompt_threshold: float = 0.54
@@ -68,7 +70,7 @@ def load_settings(home: str) -> Settings:
 
 def checked(name: str, value: Any) -> Any:
     """A setting's value in its usual form, or a ValueError that says what is allowed."""
-    if name == "edit_gate" and isinstance(value, str):
+    if name in ("edit_gate", "read_gate") and isinstance(value, str):
         value = value.strip().lower()
     if name == "shared_repos" and value and is_texts(value):
         value = [value]
@@ -116,6 +118,7 @@ RULES: dict[str, tuple[Check, str]] = {
     "edit_gate": (lambda value: value in GATE_MODES, "one of " + ", ".join(GATE_MODES)),
     "gate_minutes": POSITIVE,
     "hook_skip_paths": _TEXTS,
+    "read_gate": (lambda value: value in READ_GATE_MODES, "one of " + ", ".join(READ_GATE_MODES)),
     "embedding_model": (_is_text, "a Hugging Face model name or a folder"),
     "warn_threshold": _FRACTION,
     "prompt_threshold": _FRACTION,

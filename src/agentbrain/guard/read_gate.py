@@ -3,12 +3,12 @@
 import os
 
 from agentbrain.base.actor import Actor
+from agentbrain.base.settings import READ_GATE_MODES, Settings
 from agentbrain.clients.contract import HookCall, HookReply
 from agentbrain.store.activity import Activity
 from agentbrain.store.database import Database
 
 VARIABLE = "AGENT_BRAIN_READ_GATE"
-MODES = ("off", "steer", "hard")
 
 _TURN = "turn"
 _BEGAN = "began"
@@ -19,20 +19,21 @@ _SUBAGENT_REFUSALS = 2
 _REQUEST = "Call the agent-brain tool route_task(user_message) to get the rules, skills and memory for this turn"
 
 
-def mode() -> str:
-    return os.environ.get(VARIABLE, "").strip().lower() or "off"
+def mode(settings: Settings) -> str:
+    return os.environ.get(VARIABLE, "").strip().lower() or settings.read_gate
 
 
 class ReadGate:
     """What it notes belongs to the whole session, so routing a turn covers its subagents."""
 
-    def __init__(self, database: Database, actor: Actor) -> None:
+    def __init__(self, database: Database, actor: Actor, settings: Settings) -> None:
+        self._mode = mode(settings)
         self._database = database
         self._activity = Activity(database)
         self._session = actor._replace(subagent="")
 
     def begin_turn(self) -> None:
-        if mode() in MODES[1:]:
+        if self._mode in READ_GATE_MODES[1:]:
             self._activity.clear(self._session, _TURN)
             self._note(_BEGAN, str(self._database.value("SELECT coalesce(max(seq), 0) FROM events")))
 
@@ -41,12 +42,12 @@ class ReadGate:
         self._note(_ROUTED)
 
     def edited(self) -> None:
-        if mode() == "hard":
+        if self._mode == "hard":
             self._note(_EDITED)
 
     def judge(self, call: HookCall) -> HookReply:
         """For a read, a search or a shell command."""
-        if mode() not in MODES[1:]:
+        if self._mode not in READ_GATE_MODES[1:]:
             return HookReply()
         from agentbrain.guard.shell import simple_commands  # Its patterns would slow every edit and read.
 
@@ -56,7 +57,7 @@ class ReadGate:
         noted = self._activity.keys(self._session, _TURN)
         if _ROUTED in noted:
             return HookReply()
-        if mode() == "steer":
+        if self._mode == "steer":
             return HookReply(context=f"Agent Brain: {_REQUEST}." if self._note("steered") else "")
         # A subagent may have been given neither our tools nor a shell, and must not be trapped.
         if subagent := call.actor.subagent:
@@ -68,7 +69,7 @@ class ReadGate:
 
     def reminder(self) -> str:
         """What to say at Stop, once a turn."""
-        if mode() != "hard" or _EDITED not in self._activity.keys(self._session, _TURN):
+        if self._mode != "hard" or _EDITED not in self._activity.keys(self._session, _TURN):
             return ""
         began = int(self._activity.value(self._session, _TURN, _BEGAN) or 0)
         sql = """SELECT 1 FROM events WHERE seq > ? AND actor ->> 'session' = ?

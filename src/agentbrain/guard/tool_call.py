@@ -1,7 +1,7 @@
 """Answering a tool-call hook. What only one kind of call needs is imported there, so that no other pays for it."""
 
 from agentbrain.base.checkout import find_checkout
-from agentbrain.base.settings import load_settings
+from agentbrain.base.settings import Settings, load_settings
 from agentbrain.clients.contract import HookCall, HookReply
 from agentbrain.clients.shells import note_command
 from agentbrain.guard import callers
@@ -14,19 +14,20 @@ MOMENTS = ("edit", "read", "shell", "shell_passed", "shell_failed", "own_tool", 
 
 
 def answer_tool_call(database: Database, home: str, call: HookCall) -> HookReply:
-    read_gate = ReadGate(database, call.actor)
+    settings = load_settings(home)
+    read_gate = ReadGate(database, call.actor, settings)
     if call.command:
         note_command(Activity(database), call)
     if call.moment == "edit":
-        return _answer_edit(database, home, call)
+        return _answer_edit(database, settings, call)
     if call.moment in ("read", "shell"):
         held = read_gate.judge(call)
         if held.refusal:
             return held
         hints = [_hint(database, call, path) for path in call.files]
-        return _joined([held, *hints, _answer_command(database, home, call)])
+        return _joined([held, *hints, _answer_command(database, settings, call)])
     if call.moment == "stop":
-        return _before_stop(database, home, call)
+        return _before_stop(database, settings, call)
     if call.moment == "own_tool":
         callers.stamp_call(Activity(database), call)
         # Also when the call fails or goes to another store, since the agent has done what it was asked.
@@ -34,7 +35,7 @@ def answer_tool_call(database: Database, home: str, call: HookCall) -> HookReply
             read_gate.routed()
     elif call.moment == "delegate":
         _keep_delegation(database, call)
-    return _answer_command(database, home, call)
+    return _answer_command(database, settings, call)
 
 
 def _joined(replies: list[HookReply]) -> HookReply:
@@ -43,13 +44,12 @@ def _joined(replies: list[HookReply]) -> HookReply:
     return HookReply(refusal=f"{refusal}\n{context}".strip()) if refusal else HookReply(context=context)
 
 
-def _answer_command(database: Database, home: str, call: HookCall) -> HookReply:
+def _answer_command(database: Database, settings: Settings, call: HookCall) -> HookReply:
     if not call.command or not (checkout := find_checkout(call.folder)):
         return HookReply()
     # Imported here, since hashing takes a while to load and no other tool call needs it.
     from agentbrain.guard.commands import CommandGuard
 
-    settings = load_settings(home)
     if not (project := Directory(database, settings).project_at(checkout)):
         return HookReply()
     guard = CommandGuard(database, settings, call, checkout, project)
@@ -62,13 +62,13 @@ def _answer_command(database: Database, home: str, call: HookCall) -> HookReply:
     return HookReply()
 
 
-def _answer_edit(database: Database, home: str, call: HookCall) -> HookReply:
+def _answer_edit(database: Database, settings: Settings, call: HookCall) -> HookReply:
     from agentbrain.guard.edits import EditGuard
 
-    guard = EditGuard(database, load_settings(home), call)
+    guard = EditGuard(database, settings, call)
     if (reply := _joined(guard.judge())).refusal:
         return reply
-    ReadGate(database, call.actor).edited()
+    ReadGate(database, call.actor, settings).edited()
     return _joined([HookReply(context=guard.record()), reply])
 
 
@@ -78,13 +78,13 @@ def _hint(database: Database, call: HookCall, path: str) -> HookReply:
     return HookReply(context=after_whole_read(database, call.actor, path))
 
 
-def _before_stop(database: Database, home: str, call: HookCall) -> HookReply:
+def _before_stop(database: Database, settings: Settings, call: HookCall) -> HookReply:
     """Every reason to keep the agent going is in this one reply, to which its messages are then added."""
     from agentbrain.guard.review_queue import agent_of, review_reminder
 
-    reminders = [ReadGate(database, call.actor).reminder()]
+    reminders = [ReadGate(database, call.actor, settings).reminder()]
     if checkout := find_checkout(call.folder):
-        directory = Directory(database, load_settings(home))
+        directory = Directory(database, settings)
         family = directory.family(directory.project_at(checkout))
         reminders.append(review_reminder(database, checkout, family, agent_of(call.actor)))
     return HookReply(context="\n".join(filter(None, reminders)))

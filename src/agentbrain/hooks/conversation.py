@@ -60,7 +60,7 @@ def _from_store(call: HookCall) -> str:
             text = briefing.for_subagent(task)
         else:
             drop_delegations(workspace.activity, call.actor)
-            ReadGate(workspace.database, call.actor).begin_turn()
+            ReadGate(workspace.database, call.actor, workspace.settings).begin_turn()
             text = briefing.for_prompt(call.prompt)
         notices = brain.take_notices()[:2] if text else []
         return "\n".join(

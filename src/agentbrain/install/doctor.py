@@ -10,7 +10,7 @@ from agentbrain.base.errors import BrainError
 from agentbrain.base.fault_log import fault_log_path, faults_since
 from agentbrain.base.home import default_home
 from agentbrain.base.redaction import project_patterns
-from agentbrain.base.settings import Settings, load_settings
+from agentbrain.base.settings import READ_GATE_MODES, Settings, load_settings
 from agentbrain.base.wording import count, listed, word
 from agentbrain.clients import all_clients
 from agentbrain.clients.contract import Client
@@ -32,7 +32,7 @@ def examine(folder: str, clients: Sequence[Client] = (), *, everywhere: bool = F
     home, checkout = default_home(), None if everywhere else project_at(folder, optional=True)
     settings = load_settings(home)
     findings = [attempt("store", lambda: _store(home)), *_settings(settings), _model(settings), *_faults(home)]
-    findings += _read_gate()
+    findings += _read_gate(settings)
     findings += _clients(clients, home, folder, checkout)
     if checkout:
         findings.append(attempt("project.json", lambda: count(len(project_patterns(checkout)), "redact pattern")))
@@ -89,9 +89,9 @@ def _faults(home: str) -> Iterator[Finding]:
         yield Finding("past failures", "warn", f"{summary}. The last: {faults[-1]}")
 
 
-def _read_gate() -> Iterator[Finding]:
-    if (mode := read_gate.mode()) not in read_gate.MODES:
-        allowed = ", ".join(read_gate.MODES)
+def _read_gate(settings: Settings) -> Iterator[Finding]:
+    if (mode := read_gate.mode(settings)) not in READ_GATE_MODES:
+        allowed = ", ".join(READ_GATE_MODES)
         yield Finding(
             "read gate", "fail", f"{read_gate.VARIABLE} is {word(mode)}, so it is off. Use one of: {allowed}."
         )

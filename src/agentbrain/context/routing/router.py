@@ -77,7 +77,7 @@ class Router:
             workspace.notify(problem)
         with workspace.database.unsynced_transaction():
             said.mark_said(workspace.activity, workspace.actor, [each.id for each in _shown(candidates)])
-            ReadGate(workspace.database, workspace.actor).routed()
+            ReadGate(workspace.database, workspace.actor, workspace.settings).routed()
             self._selections.record(route.log_id, "route_task", turn, candidates, stock.problems)
         route.latency_ms = round(1000 * (time.perf_counter() - started))
         return route
