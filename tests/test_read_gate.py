@@ -3,9 +3,8 @@ from support import SILENT
 
 
 @pytest.fixture
-def hard(machine, connected, monkeypatch):
-    machine.configure(edit_gate="off")
-    monkeypatch.setenv("AGENT_BRAIN_READ_GATE", "hard")
+def hard(machine, connected):
+    machine.configure(edit_gate="off", read_gate="Hard")
     machine.prompt(connected, "Rename the constant")
 
 
@@ -18,7 +17,8 @@ def test_by_default_nothing_is_held(machine, connected):
     assert read(machine, connected) == machine.edit(connected) == machine.hook(connected, "Stop") == SILENT
 
 
-def test_steer_says_it_once_a_turn(machine, connected, monkeypatch):
+def test_steer_says_it_once_a_turn_and_the_variable_beats_the_setting(machine, connected, monkeypatch):
+    machine.configure(read_gate="hard")
     monkeypatch.setenv("AGENT_BRAIN_READ_GATE", " Steer")
     for _ in range(2):
         machine.prompt(connected, "go")

@@ -27,6 +27,7 @@ def test_each_form_saves_all_of_its_fields_or_none(machine, shop, brain):
         ("checks", {"checks": "true", "checkMinutes": "nan"}, "checkMinutes must be"),
         ("tasks", {"stallMinutes": "soon", "worktreeByDefault": "on"}, "stallMinutes must be"),
         ("edit-gate", {"edit_gate": "off", "gate_minutes": "-1"}, "gate_minutes must be"),
+        ("read-gate", {"read_gate": "on"}, "off, steer, hard"),
     ):
         reply = room.post(f"/settings/{form}", **fields)
         assert reply.status == 400 and error in reply.text
@@ -39,11 +40,12 @@ def test_each_form_saves_all_of_its_fields_or_none(machine, shop, brain):
     room.post("/settings/checks", checks="true\r\n\r\nls\r\n", checkMinutes="15")
     room.post("/settings/tasks", stallMinutes="2.5")
     room.post("/settings/edit-gate", edit_gate="warn", gate_minutes="30", hook_skip_paths="docs/*")
+    room.post("/settings/read-gate", read_gate="steer")
     council = {"members": ["codex", "gemini", "ada"], "quorum": "3/4"}
     rest = {"mine": 1, "checks": ["true", "ls"], "worker": "codex", "stallMinutes": 2.5}
     assert json.loads(file.read_text()) == rest | {"council": council}
     user = json.loads((machine.brain_dir / "config.json").read_text())
-    assert user == {"edit_gate": "warn", "hook_skip_paths": ["docs/*"]}
+    assert user == {"edit_gate": "warn", "hook_skip_paths": ["docs/*"], "read_gate": "steer"}
     assert 'name="member.ada" checked' in room.get("/settings").text
     room.post("/settings/reviewers", kind="nobody")
     assert json.loads(file.read_text()) == rest

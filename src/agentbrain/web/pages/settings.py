@@ -8,7 +8,7 @@ from agentbrain.base.home import config_path
 from agentbrain.brain import Brain
 from agentbrain.context.diffs import spelled_out
 from agentbrain.context.preferences import Preferences, checks_key
-from agentbrain.guard import read_gate
+from agentbrain.guard.read_gate import VARIABLE
 from agentbrain.web.pages.tasks import is_in_project
 from agentbrain.web.routes import Done, Fields, View, action, page
 
@@ -20,7 +20,7 @@ def show(brain: Brain, fields: Fields) -> View:
     values: dict[str, object] = {
         "user": workspace.settings,
         "user_file": config_path(workspace.home).replace(os.path.expanduser("~/"), "~/", 1),
-        "read_gate": read_gate.VARIABLE,
+        "read_gate_variable": VARIABLE,
     }
     if is_in_project(brain):
         policy = brain.policy.get()
@@ -71,6 +71,11 @@ def edit_gate(brain: Brain, fields: Fields) -> Done:
     return Done("Saved. It applies from the next edit.")
 
 
+def read_gate(brain: Brain, fields: Fields) -> Done:
+    Preferences(brain._parts).set_for_user({"read_gate": fields.get("read_gate", "")})
+    return Done("Saved. It applies from the next read.")
+
+
 def thresholds(brain: Brain, fields: Fields) -> Done:
     names = ("warn_threshold", "prompt_threshold", "route_threshold")
     Preferences(brain._parts).set_for_user({name: _number(fields, name) for name in names})
@@ -97,5 +102,6 @@ ROUTES = (
     action("/settings/trust", trust),
     action("/settings/tasks", stalls),
     action("/settings/edit-gate", edit_gate),
+    action("/settings/read-gate", read_gate),
     action("/settings/thresholds", thresholds),
 )
