@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from agentbrain.base import clock
 from agentbrain.base.ids import digest
+from agentbrain.context.arrivals import is_unmerged
 from agentbrain.store.directory import IN_SCOPE
 from agentbrain.tasks import records
 from agentbrain.tasks.parts import TaskParts
@@ -18,8 +19,13 @@ from agentbrain.tasks.task_sessions import Session
 DELEGATED, WORKING, CHECKS, REVIEW, DONE = STAGES = ("delegated", "working", "checks", "review", "done")
 STUCK = "stuck"
 """Beside the stages: blocked, failed or handed off, so that nothing happens until someone acts."""
+DISMISSED = "dismissed"
+"""Failed because the user gave it up. It has no lane."""
 
 _STAGE_OF = {records.IDLE: DELEGATED, records.RUNNING: WORKING, records.REVIEW: REVIEW, records.DONE: DONE}
+_DISMISSED = f"""SELECT id FROM tasks WHERE status = '{records.FAILED}' AND (
+    SELECT body ->> 'dismissed' FROM events WHERE stream = tasks.id AND body ->> 'status' IS NOT NULL
+    ORDER BY clock DESC, id DESC LIMIT 1)"""
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,12 @@ class Card:
     latest: Said | None
     """The last line of its transcript."""
 
+    @property
+    def can_be_dismissed(self) -> bool:
+        """Not under an agent that is known to be at work: that is stopped first."""
+        is_busy = self.session is not None and (self.session.is_held or not self.stall)
+        return not is_busy and self.stage != DISMISSED and (self.stage != DONE or is_unmerged(self.task))
+
 
 @dataclass(frozen=True)
 class Lane:
@@ -65,8 +77,9 @@ class Board:
 
     def lanes(self, limit: int = 12, *, done: int = 5) -> dict[str, Lane]:
         """One for each of `STAGES` and for `STUCK`, with at most `limit` cards."""
-        lanes = {}
-        for stage, ids in self.ids().items():
+        lanes, by_stage = {}, self.ids()
+        for stage in (*STAGES, STUCK):
+            ids = by_stage[stage]
             tasks = self.tasks(ids[: done if stage == DONE else limit])
             lanes[stage] = Lane([self._card(task, stage) for task in tasks], len(ids))
         return lanes
@@ -84,11 +97,11 @@ class Board:
 
     def ids(self) -> dict[str, list[str]]:
         """Of every task, by stage, the latest to change first."""
-        checking = self._checking()
-        ids: dict[str, list[str]] = {stage: [] for stage in (*STAGES, STUCK)}
+        special = self._special_stages()
+        ids: dict[str, list[str]] = {stage: [] for stage in (*STAGES, STUCK, DISMISSED)}
         sql = f"SELECT id, status FROM tasks WHERE {IN_SCOPE} ORDER BY updated DESC, id"
         for id, status in self._database.rows(sql, {"scope": json.dumps(self._parts.reader.family())}):
-            ids[_stage(id, status, checking)].append(id)
+            ids[_stage(id, status, special)].append(id)
         return ids
 
     def tasks(self, ids: Sequence[str]) -> list[Task]:
@@ -96,7 +109,7 @@ class Board:
 
     def card(self, task: str) -> Card:
         found = self._parts.reader.get(task)
-        return self._card(found, _stage(found.id, found.status, self._checking()))
+        return self._card(found, _stage(found.id, found.status, self._special_stages()))
 
     def transcript(self, task: Task, limit: int = 200) -> list[Said]:
         """The latest lines of its sessions, the oldest first. It has reviewers' too, so it is for the user alone."""
@@ -139,6 +152,10 @@ class Board:
         holder = task.agent.session_id if task.agent else ""
         return self._parts.sessions.select("task = :task OR id = :holder", 20, task=task.id, holder=holder)
 
+    def _special_stages(self) -> dict[str, str]:
+        """By id, those that a task's status does not tell."""
+        return dict.fromkeys(self._database.column(_DISMISSED), DISMISSED) | dict.fromkeys(self._checking(), CHECKS)
+
     def _checking(self) -> set[str]:
         """The results that have no receipt yet."""
         policy = self._parts.review.policies.get()
@@ -147,5 +164,5 @@ class Board:
         return set(self._database.column("SELECT task FROM open_reviews WHERE checked != ?", (digest(policy.checks),)))
 
 
-def _stage(id: str, status: str, checking: set[str]) -> str:
-    return CHECKS if id in checking else _STAGE_OF.get(status, STUCK)
+def _stage(id: str, status: str, special: dict[str, str]) -> str:
+    return special.get(id) or _STAGE_OF.get(status, STUCK)

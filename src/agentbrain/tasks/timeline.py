@@ -103,6 +103,8 @@ def _began(body: Body) -> str:
 
 
 def _progress(body: Body) -> str:
+    if body.get("dismissed"):
+        return "dismissed the task"
     parts = [f"{verb} {_items(body[name])}" for name, verb in _ITEM_VERBS.items() if body.get(name)]
     parts += [f"set the next action to {quote(body['next'], _ITEM_CHARS)}"] if body.get("next") else []
     parts += [f"delegated it to {word(body['worker'])}"] if body.get("worker") else []

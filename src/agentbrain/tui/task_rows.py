@@ -20,6 +20,7 @@ _LIGHTS = {
     board.CHECKS: ("◐", "checks", INFO),
     board.REVIEW: ("◆", "in review", ACCENT),
     board.DONE: ("✓", "done", MUTED),
+    board.DISMISSED: ("-", "dismissed", MUTED),
     records.HANDED_OFF: ("◇", "handed off", WARN),
     records.BLOCKED: ("■", "blocked", BAD),
     records.FAILED: ("✗", "failed", BAD),
