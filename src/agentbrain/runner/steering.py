@@ -1,15 +1,35 @@
-"""What the user does about a task that is under way: write to its agent, stop it, or have one go on with it."""
+"""What the user does about a task that is under way: write to its agent, have one go on with it, or give it up."""
 
-from agentbrain.base.errors import BrainError
+import time
+from contextlib import suppress
+
+from agentbrain.base import clock
+from agentbrain.base.errors import BrainError, NotFoundError
+from agentbrain.base.locks import lock_called
+from agentbrain.base.worker import start_worker
 from agentbrain.context.board import Board, Card
+from agentbrain.runner.agents import modes_of
 from agentbrain.runner.delegation import Delegation, Worker
+from agentbrain.runner.halting import POLL_SECONDS
 from agentbrain.runner.launch import RunOptions
 from agentbrain.runner.runs import Runs
 from agentbrain.runner.usage_limits import usage_limits
 from agentbrain.tasks.messages import Message
 from agentbrain.tasks.parts import TaskParts
-from agentbrain.tasks.records import ANYONE, DEVELOPER, DONE, REVIEW
-from agentbrain.tasks.task_sessions import EDITOR, Session
+from agentbrain.tasks.records import ANYONE, DEVELOPER, DONE, FAILED, REVIEW
+from agentbrain.tasks.review.records import PENDING
+from agentbrain.tasks.review.reviews import Review
+from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, PRINT, Session
+
+_PATIENCE = 30 * clock.SECOND
+_REVIEWING_SINCE = "task = :task AND is_reviewer AND started >= :began"
+
+
+def launchable_reviewers(review: Review) -> list[str]:
+    """None while its checks are due or its merge is held, since a launch would wait or do nothing."""
+    if review.held or review.checks_state == PENDING:
+        return []
+    return [agent for agent in review.waiting_for if {PRINT, HEADLESS} & set(modes_of(agent))]
 
 
 class Steering:
@@ -54,6 +74,35 @@ class Steering:
                 f"{card.task.id} is {'being worked on' if card.session else 'done'}, so it stays as it is."
             )
         self._parts.tasks.update(card.task.id, status=REVIEW)
+
+    def dismiss(self, task: str) -> None:
+        """Give it up. It fails, so no agent is offered it, and keeps its work for whoever continues it after all."""
+        parts, card = self._parts, self._card(task)
+        if not card.can_be_dismissed:
+            raise BrainError(f"{card.task.id} is being worked on or has ended, so it stays as it is.")
+        if card.task.is_owned:
+            parts.claims.handoff(card.task.id, reason="It was dismissed.")
+        with suppress(NotFoundError):
+            self._delegation.queue.remove(card.task.id)
+        parts.updates.append(card.task, {"status": FAILED, "dismissed": True}, parts.reader.caller())
+
+    def start_reviewers(self, task: str) -> str:
+        """As `review --run`, in the background. Returns the first one, once it has begun."""
+        parts, workspace = self._parts, self._parts.workspace
+        review = parts.review.reviews.get(task).open
+        if review is None or not (due := launchable_reviewers(review)):
+            raise BrainError("No reviewer that has yet to vote on it can be started from here.")
+        # Until the first has a session, nothing else shows that they were started.
+        with lock_called(workspace.database.path, "starting reviewers", review.task_id):
+            if (live := self._card(task).session) and live.is_reviewer:
+                raise BrainError(f"{live.agent_id} is reviewing it already.")
+            began, command = clock.now(), ("review", review.task_id, "--run")
+            start_worker(parts.reader.checkout().main, workspace.database.path, command, home=workspace.home)
+            while not parts.sessions.select(_REVIEWING_SINCE, 1, task=review.task_id, began=began):
+                if clock.now() - began > _PATIENCE:
+                    raise BrainError(f"{due[0]} has not begun. `agentbrain {' '.join(command)}` shows why.")
+                time.sleep(POLL_SECONDS)
+        return due[0]
 
     def _card(self, task: str) -> Card:
         return Board(self._parts).card(task)
