@@ -14,6 +14,7 @@ from support import snapshot, wait_until, write
 from web_support import Room
 
 from agentbrain import Brain
+from agentbrain.context.insights import read_insights
 from agentbrain.install.room_process import KEEP_COMMAND, RoomProcess, ensure_room
 
 AGENTS_SHELL = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}
@@ -49,6 +50,13 @@ def address(text):
     return re.search(r"http://[\w.:]+/\?token=[\w-]+", text)[0]
 
 
+def outside_the_vault(project):
+    """The room keeps that current at its own pace."""
+    return {
+        path: content for path, content in snapshot(project).items() if "vault" not in path.relative_to(project).parts
+    }
+
+
 def fetch(url):
     with urllib.request.urlopen(url) as response:
         return response.read().decode()
@@ -58,13 +66,13 @@ def test_on_is_idempotent_and_off_keeps_the_state(machine, project, brain, opene
     url = address(machine.cli(project, "on", "--port", 0, "--no-open").stdout)
     assert (project / ".agentbrain/project.json").exists() and (project / ".claude/settings.local.json").exists()
     machine.shell(project, "make while-on")
-    before = snapshot(project)
+    before = outside_the_vault(project)
 
     again = machine.cli(project, "on", env=AGENTS_SHELL)
 
     assert url.partition("=")[2] not in again.stdout + again.stderr and "your own terminal" in again.stdout
     assert address((page := opened()).read_text()) == url
-    assert snapshot(project) == before and len(machine.processes(KEEP_COMMAND)) == 1
+    assert outside_the_vault(project) == before and len(machine.processes(KEEP_COMMAND)) == 1
     assert "make while-on" in fetch(url.replace("/?", "/activity?"))
     assert all(path.stat().st_mode & 0o077 == 0 for path in (page.parent, *page.parent.iterdir()))
 
@@ -73,7 +81,7 @@ def test_on_is_idempotent_and_off_keeps_the_state(machine, project, brain, opene
 
     wait_until(lambda: not machine.processes(KEEP_COMMAND))
     assert [line.text for line in brain._workspace.feed.of_session("s1")] == ["make while-on"]
-    assert snapshot(project) == before and url.encode() not in machine.stored_bytes()
+    assert outside_the_vault(project) == before and url.encode() not in machine.stored_bytes()
 
 
 def test_callers_at_once_share_one_room_and_a_stale_state_harms_nobody(machine, project):
@@ -130,7 +138,9 @@ def test_the_demo_is_full_alive_and_leaves_nothing(machine, shop, tmp_path, monk
         assert {task.status for task in brain.tasks.list()} == {"idle", "running", "review", "done"}
         review = brain.reviews.pending()[0]
         assert review.checks_state == "passed" and review.flags and review.votes
-        assert "+def percent_off" in brain.reviews.diff(review.task_id)
+        assert "+    return cents - cents" in brain.reviews.diff(review.task_id)
+        week = read_insights(brain._workspace, "week")
+        assert sum(week.saved) > sum(map(sum, week.added.values())) > 0
         assert room.post("/delegate", objective="Add a wish list", worker="codex").status == 200
         wait_until(lambda: "sample agent" in room.get("/activity", agent="codex").text)
 

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -18,7 +18,10 @@ Scene = Mapping[str, Any]
 
 
 def script() -> Scene:
-    return tomllib.loads((files("agentbrain.demo") / "sample.toml").read_text(encoding="utf-8"))
+    def read(name: str) -> dict[str, Any]:
+        return tomllib.loads((files("agentbrain.demo") / name).read_text(encoding="utf-8"))
+
+    return read("sample.toml") | {"files": read("shop.toml")}
 
 
 def write_files(folder: str | Path, contents: Mapping[str, str]) -> None:
@@ -58,6 +61,13 @@ class Cast:
         write_files(self._working[agent].folder, contents)
         for name in contents:
             self.say(agent, "edit", name)
+
+    def replace(self, agent: str, edits: Sequence[Sequence[str]]) -> None:
+        contents: dict[str, str] = {}
+        for name, old, new in edits:
+            text = contents.get(name) or Path(self._working[agent].folder, name).read_text(encoding="utf-8")
+            contents[name] = text.replace(old, new, 1)
+        self.edit(agent, contents)
 
     def report(self, agent: str, status: str, **details: str) -> None:
         with self.playing(agent) as brain:

@@ -140,6 +140,7 @@ class Past:
             self._later()
             cast.say(agent, kind, text)
         cast.edit(agent, scene.get("files", {}))
+        cast.replace(agent, scene.get("edits", []))
         self._later()
         with cast.playing(agent) as brain:
             brain.tasks.update(task, **scene["update"])

@@ -82,6 +82,7 @@ class Present:
         cast.report(usual["agent"], usual["status"], task=usual["task"])
         if next(self._errand, True):
             self._errand = self._run_errand()
+            next(self._errand, None)
 
     def _is_judged(self, task: str) -> bool:
         result = self._brain._parts.review.results.recorded(task)
