@@ -87,6 +87,44 @@ def test_a_stuck_task_is_continued_written_to_and_stopped(machine, shop, brain):
     assert brain.tasks.get(task).status == "handoff" and "It was stopped" in room.get("/").text
 
 
+def test_an_abandoned_task_is_dismissed_with_its_work_kept_and_can_come_back(machine, shop, brain):
+    room, codex = Room(machine, shop), agent(machine, shop, "codex")
+    unmerged, folder = hand_in(machine, shop)
+    waiting, busy = brain.tasks.create("Wait").id, brain.tasks.create("Work").id
+    brain.delegation.queue.add([waiting])
+    codex.tasks.update(busy, todo=["All of it"])
+    assert f"/tasks/{unmerged}/dismiss" in room.get("/").text and "/dismiss" not in room.get(f"/tasks/{busy}").text
+
+    statuses = [room.post(f"/tasks/{task}/dismiss").status for task in (unmerged, waiting, waiting, busy)]
+
+    assert statuses == [200, 200, 409, 409] and brain.delegation.queue.list() == [] and (folder / "login.py").exists()
+    assert "Nothing needs you" in (home := room.get("/").text) and waiting not in home
+    assert waiting in room.get("/tasks", stage="dismissed").text
+    assert all(words in room.get(f"/tasks/{unmerged}").text for words in ("dismissed the task", "Review it as it is"))
+    codex.tasks.update(waiting, status="failed")
+    assert f"stuck-{waiting}" in room.get("/").text
+
+
+def test_reviewers_are_launched_once_and_what_the_checks_left_is_named(machine, shop, brain):
+    room, go = Room(machine, shop), machine.home / "go"
+    brain.policy.set_lead("gemini")
+    brain.policy.set_checks(["touch coverage.xml"])
+    task, _ = hand_in(machine, shop)
+    brain.reviews.verify(task)
+    assert "no part of the result: coverage.xml" in (home := room.get("/").text) and "/reviewers" not in home
+    assert "No reviewer" in room.post(f"/tasks/{task}/reviewers").text
+    gemini = Stub(machine, "gemini", {"until": go}, {"cli": ["review", "--approve"]})
+    machine.callback(go.touch)
+    assert "Ask gemini to review it" in room.get("/").text
+
+    assert "gemini is reviewing it." in room.post(f"/tasks/{task}/reviewers").text
+
+    assert "already" in room.post(f"/tasks/{task}/reviewers").text and "gemini is reviewing it." in room.get("/").text
+    go.touch()
+    wait_until(lambda: not machine.processes("--run"))
+    assert brain.tasks.get(task).merged and len(gemini.calls) == 1
+
+
 @pytest.mark.real_programs
 def test_from_delegating_through_a_send_back_to_the_merge(machine, shop, brain, page, expect):
     go, finish = machine.home / "go", update("--done", f"Added login {SLY}", "--status", "review")

@@ -3,17 +3,20 @@
 import html
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import pytest
 from review_support import agent, hand_in
-from support import LIMITER, reject, write
+from support import LIMITER, reject, wait_until, write
 from transcripts import Codex
 from web_support import Room
 
 from agentbrain.context import decision_replies
 from agentbrain.memory.browsing import PAGE_SIZE
+from agentbrain.search.matrix import Matrix
 from agentbrain.store.changes import Changes
+from agentbrain.web.warming import warm_up
 
 MARKUP = '<img src=x onerror="alert(1)">'
 BOXES = """() => Object.fromEntries([...document.querySelectorAll(".node")].map(
@@ -85,10 +88,27 @@ def test_every_kind_has_a_page_on_which_it_is_confirmed_corrected_and_forgotten(
         assert (f"/tasks/{task.id}" in shown.text) == (id in linked)
         assert room.post(f"{path}/confirm").status == room.post(f"{path}/correct", text="Plain words").status == 200
         assert re.search("Plain words .* onerror.* You confirmed it .* You corrected it", words(room.get(path)))
+        assert re.search("You corrected .* You confirmed", words(room.get("/activity", kind="memory")))
         assert "changes nothing" in room.post(f"{path}/correct", text="Plain words").text
         assert json.loads(room.post(f"{path}/forget").text)["goTo"] == "/memory"
         assert "was forgotten" in room.get(path).text and id not in listed(room.get("/memory"))
     assert room.get("/memory/dec_unknown").status == room.post("/memory/dec_unknown/confirm").status == 404
+
+
+@pytest.mark.model
+def test_the_vectors_are_loaded_at_the_start_and_only_once(machine, shop, brain, monkeypatch):
+    failure, loads, load = reject(brain), [], Matrix._start_empty
+    monkeypatch.setattr(Matrix, "_start_empty", lambda *given: loads.append(load(*given)))
+    room = Room(machine, shop)
+    warm_up(room.brains)
+    wait_until(lambda: len(loads) == 2)
+
+    with ThreadPoolExecutor() as pool:
+        replies = pool.map(
+            lambda path: room.get(path, q="login", plan=LIMITER["action"]), ["/memory", "/memory/try"] * 3
+        )
+
+    assert [listed(reply) for reply in replies] == [[failure.id]] * 6 and len(loads) == 2
 
 
 @pytest.mark.real_programs

@@ -59,9 +59,10 @@ def test_outside_a_project_only_the_users_settings_are_offered(machine):
 
 
 @pytest.mark.real_programs
-def test_a_refusal_loses_nothing_that_was_typed(machine, shop, brain, browser):
+def test_a_refusal_loses_nothing_that_was_typed_even_before_the_scripts_have_loaded(machine, shop, brain, browser):
     """The browser logs the refusal as an error, so this page is not the watched one."""
     with browser.new_page() as page:
+        page.route("**/app.js", lambda route: route.abort())
         page.goto(f"{Room(machine, shop).root}/settings")
         page.get_by_label("Commands").fill("npm test")
         page.get_by_label("A council").check()

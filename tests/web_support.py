@@ -3,9 +3,11 @@
 import re
 import shutil
 import subprocess
+import threading
 import urllib.error
 import urllib.parse
 import urllib.request
+from contextlib import closing
 from typing import NamedTuple
 
 import pytest
@@ -18,13 +20,29 @@ class Reply(NamedTuple):
 
 
 class Room:
+    """Served by a thread, which is a second quicker to start, unless it is given the `command` of a process."""
+
     def __init__(self, machine, folder, *command):
-        words = ["agentbrain", *(command or ("ui", "--port", "0"))]
-        self.process = machine.enter_context(subprocess.Popen(words, cwd=folder, stdout=subprocess.PIPE, text=True))
-        machine.callback(self.process.terminate)
-        found = next(filter(None, (re.search(r"(http://\S+)/\?token=(\S+)", line) for line in self.process.stdout)))
-        self.url, self.origin, self.token = found[0], found[1], found[2]
-        self.root = f"{self.origin}/{self.token}"
+        self.origin, self.token = self._start(machine, folder, command) if command else self._serve(machine, folder)
+        self.url, self.root = f"{self.origin}/?token={self.token}", f"{self.origin}/{self.token}"
+
+    def _start(self, machine, folder, command):
+        process = subprocess.Popen(["agentbrain", *command], cwd=folder, stdout=subprocess.PIPE, text=True)
+        self.process = machine.enter_context(process)
+        machine.callback(process.terminate)
+        return next(filter(None, (re.search(r"(http://\S+)/\?token=(\S+)", line) for line in process.stdout))).groups()
+
+    def _serve(self, machine, folder):
+        from agentbrain.web.brains import Brains
+        from agentbrain.web.server import listening, make_server
+
+        listener = machine.enter_context(listening(0))
+        self.brains = machine.enter_context(closing(Brains(str(folder), None)))
+        server = make_server(self.brains, "private", port := listener.getsockname()[1], is_demo=False)
+        (thread := threading.Thread(target=server.run, args=[[listener]])).start()
+        machine.callback(thread.join)
+        machine.callback(setattr, server, "should_exit", True)
+        return f"http://127.0.0.1:{port}", "private"
 
     def get(self, path, **fields):
         return self.request(f"{self.root}{path}?{urllib.parse.urlencode(fields)}")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from agentbrain.base import clock
 from agentbrain.base.intake import one_of
 
+USUAL_PERIOD = "week"
 PERIODS = {"day": "24 hours", "week": "7 days", "month": "30 days"}
 """None is longer than activity is kept."""
 

@@ -24,6 +24,8 @@ class Shown:
     """None in a project that is not under git."""
     key: str
     """A verdict must give it back. It differs for any result that replaces this one."""
+    reviewing: str
+    """The reviewer that was launched on it and is still at work, if any."""
 
 
 class ReviewDesk:
@@ -42,16 +44,12 @@ class ReviewDesk:
 
     def shown(self, task: str, diff_lines: int) -> Shown | None:
         """None if it is not in review."""
-        try:
-            standing = self._reviews.get(task)
-        except BrainError:
-            # A verdict may land while it is being read.
-            if self._parts.reader.get(task).status == REVIEW:
-                raise
-            return None
+        standing = self._reviews.get(task)
         if (review := standing.open) is None:
             return None
-        return Shown(standing.task, review, self._diff(review.base, review.tree, diff_lines), _key(review))
+        live = self._parts.sessions.select("task = :task AND is_reviewer AND ended = 0", 1, task=review.task_id)
+        diff = self._diff(review.base, review.tree, diff_lines)
+        return Shown(standing.task, review, diff, _key(review), live[0].agent_id if live else "")
 
     def work(self, task: Task, diff_lines: int) -> Diff | None:
         """Of a task that is not in review: what its folder holds so far, or else what was merged."""

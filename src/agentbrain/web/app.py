@@ -5,7 +5,7 @@ from collections.abc import Callable
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -13,7 +13,7 @@ from agentbrain.web.brains import Brains
 from agentbrain.web.gate import Gate
 from agentbrain.web.live import events
 from agentbrain.web.pages import activity, graph, home, insights, memory, office, settings
-from agentbrain.web.routes import error_page
+from agentbrain.web.routes import refusal
 
 # The graph comes before a memory's page, which would take "graph" for an id.
 _PAGES = (home, activity, graph, memory, office, insights, settings)
@@ -34,6 +34,4 @@ def control_room(brains: Brains, token: str, port: int, is_closing: Callable[[],
 
 def _refused(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    if request.method == "GET":
-        return error_page(request, "There is no such page.", error.status_code)
-    return JSONResponse({"error": error.detail}, error.status_code)
+    return refusal(request, "There is no such page." if request.method == "GET" else error.detail, error.status_code)

@@ -11,7 +11,6 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from agentbrain.base.camel import camel_json
 from agentbrain.base.errors import BrainError, NotFoundError, StoreError, UsageError
 from agentbrain.brain import Brain
 from agentbrain.web.rendering import render
@@ -35,18 +34,17 @@ class Done:
     """A path such as `/memory`, to open instead of bringing this page up to date."""
 
 
-def page(path: str, function: Callable[[Brain, Fields], View]) -> Route:
-    """It is fetched again whenever the store changes, so it must not itself write each time."""
+def page(path: str, function: Callable[[Brain, Fields], View], *, searches_for: str = "") -> Route:
+    """It is fetched again whenever the store changes, so it must not itself write each time.
+
+    `searches_for` names the field that, if it is given, has the page search by meaning.
+    """
 
     def respond(brain: Brain, fields: Fields, request: Request) -> Response:
         view = function(brain, fields)
         return HTMLResponse(render(view.template, request, view.values, brain))
 
-    return _route(path, "GET", respond, as_page=True)
-
-
-def data(path: str, function: Callable[[Brain, Fields], object]) -> Route:
-    return _route(path, "GET", lambda brain, fields, _: JSONResponse(camel_json(function(brain, fields))))
+    return _route(path, "GET", respond, searches_for)
 
 
 def action(path: str, function: Callable[[Brain, Fields], Done]) -> Route:
@@ -57,20 +55,22 @@ def action(path: str, function: Callable[[Brain, Fields], Done]) -> Route:
     return _route(path, "POST", respond)
 
 
-def error_page(request: Request, message: str, status: int) -> Response:
+def refusal(request: Request, message: str, status: int) -> Response:
+    if request.method == "POST":
+        return JSONResponse({"error": message}, status)
     return HTMLResponse(render("error.html", request, {"message": message}, None), status)
 
 
 def _route(
-    path: str, method: str, respond: Callable[[Brain, Fields, Request], Response], *, as_page: bool = False
+    path: str, method: str, respond: Callable[[Brain, Fields, Request], Response], searches_for: str = ""
 ) -> Route:
     def answer(request: Request, fields: Fields) -> Response:
+        brains = request.app.state.brains
         try:
-            with request.app.state.brains.lend() as brain:
+            with brains.lend_searcher() if searches_for and fields.get(searches_for) else brains.lend() as brain:
                 return respond(brain, fields, request)
         except (BrainError, OSError) as error:
-            status = _status_of(error)
-            return error_page(request, str(error), status) if as_page else JSONResponse({"error": str(error)}, status)
+            return refusal(request, str(error), _status_of(error))
 
     async def endpoint(request: Request) -> Response:
         fields = {**request.query_params, **await _form(request), **request.path_params}

@@ -14,6 +14,7 @@ from agentbrain.clients import session_variables
 from agentbrain.web.app import control_room
 from agentbrain.web.brains import Brains
 from agentbrain.web.vault_keeper import keeping_vaults
+from agentbrain.web.warming import warm_up
 
 _PORTS_TRIED = 100
 _LAST_PORT = 65535
@@ -22,18 +23,22 @@ _LAST_PORT = 65535
 def serve(folder: str, port: int, announce: Callable[[str], None], *, db: str | None, is_demo: bool = False) -> None:
     """Until a signal ends it. `announce` gets the address once it can be opened. A busy port gives way to the next."""
     _leave_agents_session()
-    with _listening(port) as listener, closing(Brains(folder, db)) as brains:
-        # Or each answer on a kept connection waits 40 ms. asyncio sets this only on sockets of its own making.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with listening(port) as listener, closing(Brains(folder, db)) as brains:
         token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
-        app = control_room(brains, token, port, lambda: server.should_exit, is_demo=is_demo)
-        quiet = uvicorn.Config(
-            app, log_level="error", lifespan="off", ws="none", server_header=False, timeout_graceful_shutdown=2
-        )
-        server: uvicorn.Server = uvicorn.Server(quiet)
+        server = make_server(brains, token, port, is_demo=is_demo)
+        warm_up(brains)
         announce(f"http://127.0.0.1:{port}/?token={token}")
         with keeping_vaults(folder, db):
             server.run([listener])
+
+
+def make_server(brains: Brains, token: str, port: int, *, is_demo: bool) -> uvicorn.Server:
+    app = control_room(brains, token, port, lambda: server.should_exit, is_demo=is_demo)
+    quiet = uvicorn.Config(
+        app, log_level="error", lifespan="off", ws="none", server_header=False, timeout_graceful_shutdown=2
+    )
+    server: uvicorn.Server = uvicorn.Server(quiet)
+    return server
 
 
 def _leave_agents_session() -> None:
@@ -42,13 +47,17 @@ def _leave_agents_session() -> None:
         os.environ.pop(name, None)
 
 
-def _listening(first: int) -> socket.socket:
+def listening(first: int) -> socket.socket:
     for port in range(first, min(first + _PORTS_TRIED, _LAST_PORT + 1)):
         try:
-            return socket.create_server(("127.0.0.1", port))
+            listener = socket.create_server(("127.0.0.1", port))
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
                 raise BrainError(
                     f"Cannot listen on port {port} ({error.strerror}). Choose another with --port."
                 ) from error
+        else:
+            # Or each answer on a kept connection waits 40 ms. asyncio sets this only on sockets of its own making.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
     raise BrainError(f"Port {first} and those after it are all busy. Choose another with --port.")

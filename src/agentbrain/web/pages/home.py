@@ -6,6 +6,7 @@ from agentbrain.base.errors import UsageError
 from agentbrain.brain import Brain
 from agentbrain.context.board import CHECKS, REVIEW, STUCK, WORKING, Board
 from agentbrain.context.review_desk import ReviewDesk
+from agentbrain.runner.steering import launchable_reviewers
 from agentbrain.tasks.records import ANYONE
 from agentbrain.web.pages import reviews, tasks
 from agentbrain.web.routes import Done, Fields, View, action, page
@@ -26,6 +27,7 @@ def show(brain: Brain, fields: Fields) -> View:
         "stuck": [*board.stalled(lanes[WORKING]), *lanes[STUCK].cards, *board.unmerged()],
         "lanes": lanes,
         "ready": tasks.steering(brain).ready(),
+        "launchable_reviewers": launchable_reviewers,
     }
     return View("home.html", values | _pick(brain, {}))
 

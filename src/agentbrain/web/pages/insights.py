@@ -3,7 +3,7 @@
 from agentbrain.base.intake import one_of
 from agentbrain.brain import Brain
 from agentbrain.context.insights import read_insights
-from agentbrain.context.periods import PERIODS
+from agentbrain.context.periods import PERIODS, USUAL_PERIOD
 from agentbrain.context.recurring import recurring_failures
 from agentbrain.web.charts import bars, compact
 from agentbrain.web.routes import Fields, View, page
@@ -27,7 +27,7 @@ def failures(brain: Brain, fields: Fields) -> View:
 
 
 def _period(fields: Fields) -> str:
-    return one_of(fields.get("period") or "week", list(PERIODS), "period")
+    return one_of(fields.get("period") or USUAL_PERIOD, list(PERIODS), "period")
 
 
 ROUTES = (page("/insights", show), page("/insights/failures", failures))

@@ -74,8 +74,8 @@ def forget(brain: Brain, fields: Fields) -> Done:
 
 
 ROUTES = (
-    page("/memory", browse),
-    page("/memory/try", try_plan),
+    page("/memory", browse, searches_for="q"),
+    page("/memory/try", try_plan, searches_for="plan"),
     page("/memory/{id}", show),
     *(action(f"/memory/{{id}}/{act.__name__}", act) for act in (confirm, correct, lift, mute, forget)),
 )

@@ -39,8 +39,13 @@ def verify(brain: Brain, fields: Fields) -> Done:
     return Done(_CHECKED.get(now.open.checks_state, "The checks are due.") if now.open else "It has its verdict now.")
 
 
+def start_reviewers(brain: Brain, fields: Fields) -> Done:
+    return Done(f"{steering(brain).start_reviewers(fields['task'])} is reviewing it.")
+
+
 ROUTES = (
     action("/tasks/{task}/approve", approve),
     action("/tasks/{task}/send-back", send_back),
     action("/tasks/{task}/verify", verify),
+    action("/tasks/{task}/reviewers", start_reviewers),
 )

@@ -5,7 +5,7 @@ from agentbrain.base.intake import one_of
 from agentbrain.brain import Brain
 from agentbrain.context.board import DONE, Board
 from agentbrain.context.review_desk import ReviewDesk
-from agentbrain.runner.steering import Steering
+from agentbrain.runner.steering import Steering, launchable_reviewers
 from agentbrain.web.routes import Done, Fields, View, action, page
 
 _PAGE = 50
@@ -52,6 +52,7 @@ def show(brain: Brain, fields: Fields) -> View:
         "moments": moments[::-1][:_MOMENTS],
         "older_moments": len(moments[_MOMENTS:]),
         "ready": steering(brain).ready(),
+        "launchable_reviewers": launchable_reviewers,
     }
     return View("task.html", values)
 
@@ -76,11 +77,17 @@ def hand_in(brain: Brain, fields: Fields) -> Done:
     return Done("It is in review now.")
 
 
+def dismiss(brain: Brain, fields: Fields) -> Done:
+    steering(brain).dismiss(fields["task"])
+    return Done("Dismissed. Its work is kept, under All tasks.")
+
+
 ROUTES = (
     page("/tasks", listing),
     page("/tasks/{task}", show),
     action("/tasks/{task}/message", message),
     action("/tasks/{task}/continue", resume),
     action("/tasks/{task}/hand-in", hand_in),
+    action("/tasks/{task}/dismiss", dismiss),
     action("/sessions/{session}/stop", stop),
 )

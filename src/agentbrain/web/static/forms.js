@@ -4,11 +4,6 @@ import { refresh, root } from "./live.js";
 const TOAST_MS = 6000;
 
 export function watchForms() {
-  document.addEventListener("submit", (event) => {
-    if (event.target.getAttribute("method") !== "post") return;
-    event.preventDefault();
-    send(event.target, event.submitter);
-  });
   document.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
   });
@@ -17,7 +12,7 @@ export function watchForms() {
   if (left) toast(left);
 }
 
-export function toast(text, isError = false) {
+function toast(text, isError = false) {
   const note = document.createElement("p");
   note.className = isError ? "toast bad" : "toast";
   note.textContent = text;
@@ -26,7 +21,7 @@ export function toast(text, isError = false) {
   setTimeout(() => note.remove(), isError ? 3 * TOAST_MS : TOAST_MS);
 }
 
-async function send(form, button) {
+export async function send(form, button) {
   const question = button?.dataset.confirm ?? form.dataset.confirm;
   if (form.hasAttribute("aria-busy") || (question && !confirm(question))) return;
   form.setAttribute("aria-busy", "true");

@@ -51,6 +51,7 @@ async function updateRegions() {
   if (!document.querySelector('[data-live=""]')) return;
   const response = await fetch(location.href);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  showProblem(response.ok ? "" : (fresh.querySelector("#problem strong")?.textContent ?? "It could not be read."));
   if (!response.ok) return;
   document.title = fresh.title;
   for (const region of document.querySelectorAll("[data-live]")) {
@@ -58,6 +59,12 @@ async function updateRegions() {
     if (next) morph(region, next);
   }
   document.dispatchEvent(new Event("brain:updated"));
+}
+
+function showProblem(cause) {
+  const banner = document.getElementById("outdated");
+  banner.hidden = !cause;
+  banner.textContent = cause && `This page is out of date. ${cause}`;
 }
 
 function showConnection(state, text) {

@@ -1,0 +1,24 @@
+"""Loading the model and the vectors once at the start, so that the first search does not wait for them."""
+
+import threading
+from contextlib import suppress
+
+from agentbrain.base.errors import BrainError
+from agentbrain.context.periods import USUAL_PERIOD
+from agentbrain.context.recurring import recurring_failures
+from agentbrain.web.brains import Brains
+
+_ANY_WORDS = "fix the failing test"
+
+
+def warm_up(brains: Brains) -> None:
+    threading.Thread(target=_search, args=[brains], daemon=True).start()
+
+
+def _search(brains: Brains) -> None:
+    # Whatever goes wrong here goes wrong again on a page, which says so.
+    with suppress(BrainError, OSError), brains.lend_searcher() as brain:
+        if semantic := brain._index.semantic_for(_ANY_WORDS):
+            semantic.nearest(_ANY_WORDS, (), None, ())
+            semantic.failures_like(_ANY_WORDS, "", ())
+            recurring_failures(brain._workspace, brain._parts.memories, brain.patterns, USUAL_PERIOD)
