@@ -138,6 +138,14 @@ def measure_idle(page: Page, root: str, pid: int) -> None:
         print(f"The server, idle with {path} open: {share:.2f}% of a core (target 1){missed(share, 1)}")
 
 
+def wait_until_warm(pid: int) -> None:
+    started, before = time.perf_counter(), -1.0
+    while (used := cpu_seconds(pid)) - before > 0.02:
+        before = used
+        time.sleep(0.5)
+    print(f"It was warm {time.perf_counter() - started - 0.5:.1f} s after it gave its address")
+
+
 def open_page(page: Page, url: str) -> None:
     page.goto(url)
     page.wait_for_selector("#connection.live")
@@ -168,6 +176,7 @@ def main() -> None:
             build(project, options.memories)
             print(f"Made a store of {options.memories:,} memories in {time.perf_counter() - started:.0f} s")
         with serving(project) as (root, pid), Brain(project) as brain:
+            wait_until_warm(pid)
             measure_pages(root, brain)
             with sync_playwright() as playwright:
                 page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

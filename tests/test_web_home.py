@@ -1,6 +1,7 @@
 """Delegating, steering and judging from the control room."""
 
 import re
+import subprocess
 
 import pytest
 from review_support import HAS_LOGIN, agent, hand_in
@@ -195,3 +196,22 @@ def test_a_task_page_does_not_move_under_its_reader(machine, shop, brain, page, 
     approve.click()
     expect(page.locator("#standing")).to_contain_text("Merged")
     assert (shop / "login.py").read_text() == "replaced"
+
+
+@pytest.mark.real_programs
+def test_an_open_page_lets_go_of_a_forgotten_task_and_tells_of_a_damaged_store(machine, shop, brain, browser, expect):
+    """The browser logs both as errors, so this page is not the watched one."""
+    room, task = Room(machine, shop), brain.tasks.create("Rotate the zebra").id
+    with browser.new_page() as page:
+        page.goto(f"{room.root}/tasks/{task}")
+        brain.memories.forget(task)
+        expect(page.locator("#problem")).to_contain_text("has no task")
+        assert "zebra" not in page.content()
+
+        page.goto(room.url)
+        expect(page.locator("#connection")).to_have_text("Live")
+        brain._workspace.database.empty_wal()
+        # By another process, since closing the file here would drop this one's locks on it.
+        for file in (machine.store, f"{machine.store}-shm"):
+            subprocess.run(["dd", "if=/dev/zero", f"of={file}", "count=1", "conv=notrunc"], check=True)
+        expect(page.locator("#outdated")).to_contain_text("is damaged")

@@ -60,8 +60,10 @@ class Room:
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
+def browser(request, tmp_path_factory):
     """For one module only, since Playwright's event loop would be in the way of other tests' own."""
+    if not request.config.getoption("--all"):
+        pytest.skip("Chromium is driven with ./test.sh --all")
     from playwright.sync_api import sync_playwright
 
     home = {"HOME": str(tmp_path_factory.mktemp("browser"))}

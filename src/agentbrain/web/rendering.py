@@ -6,7 +6,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 
-from agentbrain.base.intake import printable
 from agentbrain.base.wording import ago, count
 from agentbrain.brain import Brain
 from agentbrain.tasks.records import REVIEW
@@ -19,7 +18,12 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters |= {"ago": ago, "counted": count, "printable": printable}
+_templates.filters |= {"ago": ago, "counted": count}
+
+
+def compile_templates() -> None:
+    for name in _templates.list_templates():
+        _templates.get_template(name)
 
 
 def render(template: str, request: Request, values: Mapping[str, Any], brain: Brain | None) -> str:

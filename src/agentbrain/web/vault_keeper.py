@@ -29,6 +29,7 @@ def keeping_vaults(folder: str, db: str | None) -> Iterator[None]:
 
 def _keep(folder: str, db: str | None, stopped: threading.Event) -> None:
     with Brain(folder, db=db) as brain, closing(Changes(brain._workspace.database.path)) as changes:
+        fault = ""
         for pauses in count():
             if stopped.wait(_PAUSE_SECONDS):
                 return
@@ -37,4 +38,6 @@ def _keep(folder: str, db: str | None, stopped: threading.Event) -> None:
                     brain._workspace.reload()
                     brain._vaults.keep_current()
             except (BrainError, OSError) as error:
-                record_fault(brain._workspace.home, "keeping the vault", str(error))
+                # One that lasts is met at every look.
+                if str(error) != fault:
+                    record_fault(brain._workspace.home, "keeping the vault", fault := str(error))

@@ -1,4 +1,4 @@
-"""Loading the model and the vectors once at the start, so that the first search does not wait for them."""
+"""Loading the templates, the model and the vectors at the start, so that no page waits for them."""
 
 import threading
 from contextlib import suppress
@@ -7,15 +7,17 @@ from agentbrain.base.errors import BrainError
 from agentbrain.context.periods import USUAL_PERIOD
 from agentbrain.context.recurring import recurring_failures
 from agentbrain.web.brains import Brains
+from agentbrain.web.rendering import compile_templates
 
 _ANY_WORDS = "fix the failing test"
 
 
 def warm_up(brains: Brains) -> None:
-    threading.Thread(target=_search, args=[brains], daemon=True).start()
+    threading.Thread(target=_load, args=[brains], daemon=True).start()
 
 
-def _search(brains: Brains) -> None:
+def _load(brains: Brains) -> None:
+    compile_templates()
     # Whatever goes wrong here goes wrong again on a page, which says so.
     with suppress(BrainError, OSError), brains.lend_searcher() as brain:
         if semantic := brain._index.semantic_for(_ANY_WORDS):

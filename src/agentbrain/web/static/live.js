@@ -9,24 +9,30 @@ const PAUSE_MS = 100;
 // Ages, stalls and files change with no write to the store.
 const TICK_MS = 60_000;
 
-let isFetching = false;
-let isStale = false;
-
-export async function refresh() {
-  isStale = true;
-  if (isFetching) return;
-  isFetching = true;
-  while (isStale) {
-    isStale = false;
-    const began = performance.now();
-    document.dispatchEvent(new Event("brain:change"));
-    // If the server has gone, the stream's own error says so.
-    await updateRegions().catch(() => {});
-    // A busy store must not keep a core busy with one page.
-    await new Promise((resolve) => setTimeout(resolve, Math.max(PAUSE_MS, performance.now() - began)));
-  }
-  isFetching = false;
+// Calls that come while `work` runs are answered by one more run.
+export function oneAtATime(work) {
+  let isRunning = false;
+  let isStale = false;
+  return async () => {
+    isStale = true;
+    if (isRunning) return;
+    isRunning = true;
+    while (isStale) {
+      isStale = false;
+      const began = performance.now();
+      // If the server has gone, the stream's own error says so.
+      await work().catch(() => {});
+      // A busy store must not keep a core busy with one page.
+      await new Promise((resolve) => setTimeout(resolve, Math.max(PAUSE_MS, performance.now() - began)));
+    }
+    isRunning = false;
+  };
 }
+
+export const refresh = oneAtATime(() => {
+  document.dispatchEvent(new Event("brain:change"));
+  return updateRegions();
+});
 
 export function stayLive() {
   let stream;
@@ -50,6 +56,8 @@ export function stayLive() {
 async function updateRegions() {
   if (!document.querySelector('[data-live=""]')) return;
   const response = await fetch(location.href);
+  // What was forgotten must leave the screen too.
+  if (response.status === 404) return location.reload();
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   showProblem(response.ok ? "" : (fresh.querySelector("#problem strong")?.textContent ?? "It could not be read."));
   if (!response.ok) return;
