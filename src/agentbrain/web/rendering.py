@@ -6,7 +6,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 
-from agentbrain.base.intake import printable
 from agentbrain.base.wording import ago, count, via
 from agentbrain.brain import Brain
 from agentbrain.tasks.records import REVIEW
@@ -21,7 +20,12 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters |= {"ago": ago, "counted": count, "printable": printable, "via": via}
+_templates.filters |= {"ago": ago, "counted": count, "via": via}
+
+
+def compile_templates() -> None:
+    for name in _templates.list_templates():
+        _templates.get_template(name)
 
 
 def render(template: str, request: Request, values: Mapping[str, Any], brain: Brain | None) -> str:
