@@ -16,7 +16,7 @@ from agentbrain.base.marker import mark
 from agentbrain.store.database import Database
 
 
-class _Known(NamedTuple):
+class Known(NamedTuple):
     folder: str
     project: str
     root_commit: str
@@ -39,7 +39,7 @@ def identify(database: Database, checkout: Checkout) -> str:
         known = latest if same_history or latest != before else None
         if known and marked not in ("", known.project):
             known = None
-        seen = _Known(checkout.main, "", root_commit, remote, declared, stamp)
+        seen = Known(checkout.main, "", root_commit, remote, declared, stamp)
         if marked and not declared and _has_parted_from_its_original(database, seen, marked):
             marked = new_id("prj")
             mark(checkout, marked)
@@ -63,8 +63,8 @@ def link(database: Database, project: str, other: str) -> None:
     database.run(sql, {"project": project, "other": other})
 
 
-def _at(database: Database, folder: str) -> _Known | None:
-    return next((_Known(*row) for row in database.rows("SELECT * FROM checkouts WHERE folder = ?", (folder,))), None)
+def _at(database: Database, folder: str) -> Known | None:
+    return next((Known(*row) for row in database.rows("SELECT * FROM checkouts WHERE folder = ?", (folder,))), None)
 
 
 def _declared_id(checkout: Checkout) -> str:
@@ -76,7 +76,7 @@ def _declared_id(checkout: Checkout) -> str:
     return declared if isinstance(declared, str) and re.fullmatch(r"[\w-]{8,64}", declared) else ""
 
 
-def _history(checkout: Checkout, before: _Known | None) -> tuple[str, str, bool]:
+def _history(checkout: Checkout, before: Known | None) -> tuple[str, str, bool]:
     """The root commit, the remote, and whether this is still the repository that was in this folder."""
     unchanged = (before.root_commit, before.remote, True) if before else ("", "", True)
     if not checkout.git_dir:
@@ -91,23 +91,25 @@ def _history(checkout: Checkout, before: _Known | None) -> tuple[str, str, bool]
         return unchanged
 
 
-def _has_parted_from_its_original(database: Database, seen: _Known, project: str) -> bool:
+def _has_parted_from_its_original(database: Database, seen: Known, project: str) -> bool:
     """A folder copied as a template brings the mark along, and then gets a history of its own."""
     rows = database.rows("SELECT * FROM checkouts WHERE project = ? AND folder != ?", (project, seen.folder))
-    others = [other for other in map(_Known._make, rows) if os.path.exists(other.folder)]
+    others = [other for other in map(Known._make, rows) if os.path.exists(other.folder)]
     return bool(others and seen.root_commit) and all(
         other.root_commit not in ("", seen.root_commit) and not other.remote == seen.remote != "" for other in others
     )
 
 
-def _relative(database: Database, seen: _Known) -> str:
+def _relative(database: Database, seen: Known) -> str:
     """The project of a checkout that this one is a clone of, or was renamed from."""
-    for other in (_Known(*row) for row in database.rows("SELECT * FROM checkouts WHERE folder != ?", (seen.folder,))):
-        same_root = seen.root_commit == other.root_commit != ""
-        roots_agree = same_root or "" in (seen.root_commit, other.root_commit)
-        cloned = seen.remote == other.remote != "" or seen.remote == other.folder or other.remote == seen.folder
-        # Without a remote, a shared root commit may be only a shared template, unless the other folder is gone.
-        renamed = same_root and seen.remote == other.remote and not os.path.exists(other.folder)
-        if (cloned and roots_agree) or renamed:
-            return other.project
-    return ""
+    others = map(Known._make, database.rows("SELECT * FROM checkouts WHERE folder != ?", (seen.folder,)))
+    return next((other.project for other in others if comes_from(seen, other)), "")
+
+
+def comes_from(seen: Known, other: Known) -> bool:
+    same_root = seen.root_commit == other.root_commit != ""
+    roots_agree = same_root or "" in (seen.root_commit, other.root_commit)
+    cloned = seen.remote == other.remote != "" or seen.remote == other.folder or other.remote == seen.folder
+    # Without a remote, a shared root commit may be only a shared template, unless the other folder is gone.
+    renamed = same_root and seen.remote == other.remote and not os.path.exists(other.folder)
+    return (cloned and roots_agree) or renamed
