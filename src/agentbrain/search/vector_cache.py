@@ -1,5 +1,6 @@
 """Stored vectors, and the backlog of memories that lack one."""
 
+import os
 from collections.abc import Callable
 
 from agentbrain.search.document import Document
@@ -49,6 +50,10 @@ class VectorCache:
     def clear_backlog(self) -> None:
         self._database.run("DELETE FROM vector_backlog")
         self._start_generation()
+
+    def start_unique_generation(self) -> None:
+        """For a store that takes the place of another, whose generations may have had any number."""
+        self._database.set_meta(_GENERATION, str(int.from_bytes(os.urandom(7))))
 
     def backlog_size(self) -> int:
         return int(self._database.value("SELECT count(*) FROM vector_backlog"))
