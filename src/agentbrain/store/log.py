@@ -11,6 +11,7 @@ from agentbrain.base.errors import StoreError
 from agentbrain.base.ids import new_id
 from agentbrain.base.intake import clean
 from agentbrain.base.redaction import REDACTED
+from agentbrain.store.copies import copies_beside
 from agentbrain.store.database import Database
 from agentbrain.store.events import COLUMNS, EVENT_VERSION, SNAPSHOT, from_row, to_row
 from agentbrain.store.events import TOMBSTONE as TOMBSTONE
@@ -112,6 +113,8 @@ class Log:
             if clock.now() > deadline:
                 raise StoreError(f"{stream} is forgotten, but a reader keeps old text in the WAL. Forget it again.")
             clock.pause(50)
+        if copies := copies_beside(self._database.path):
+            self._notify(f"Forgetting does not reach these copies of the store. Delete them too: {', '.join(copies)}")
 
     def rebuild(self) -> int:
         """Fold every view again from the events. Returns the number of streams."""
