@@ -8,6 +8,7 @@ from agentbrain.base.errors import UsageError
 from agentbrain.cli import (
     attach,
     audit,
+    backup,
     brains,
     code,
     continuity,
@@ -50,6 +51,7 @@ _GROUPS: dict[str, list[Any]] = {
     "Sessions": [audit.ctx_audit],
     "Read code": [code.code_impact, code.san_index, code.validate_san, code.savings],
     "Correct": [memories.stale, memories.mute, memories.forget, facts.delete_memory],
+    "Keep": [backup.backup, backup.restore, backup.dump],
     "Run": [upkeep.mcp, upkeep.work, upkeep.rebuild],
 }
 _ON_THE_SHARED_STORE = ("connect", "disconnect", "rules", "doctor", "diagnose", "validate", "model", "team")

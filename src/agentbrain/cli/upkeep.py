@@ -41,10 +41,10 @@ def mcp(
 
 
 def import_(
-    path: Annotated[str, typer.Argument(help="A store's folder or file, or a project with .agentbrain/tasks.")],
+    path: Annotated[str, typer.Argument(help="A dump, a store's folder or file, or a project with .agentbrain/tasks.")],
     as_json: Json = False,
 ) -> None:
-    """Import the original agent-brain's decisions, a metabrain database, or an older .agentbrain folder."""
+    """Import a dump, the original agent-brain's decisions, a metabrain database, or an older .agentbrain folder."""
     with open_brain() as brain:
         with progress_bar("Importing") as progress:
             report = brain.import_store(path, progress)
@@ -80,9 +80,13 @@ def _import_lines(report: ImportReport) -> Iterator[str]:
     yield from (f"Not imported: {what}." for what in report.left_out)
     yield from _first_few(report.adjusted)
     yield from _first_few([f"Could not read: {problem}" for problem in report.problems])
+    if report.is_incomplete:
+        yield "The dump is not whole. Importing a whole one adds the rest."
 
 
 def _added(report: ImportReport) -> Iterator[str]:
+    if "dump" in report.sources:
+        yield count(report.events, "event")
     if "agent-brain" in report.sources:
         yield f"{count(report.decisions, 'decision')}, {count(report.outcomes, 'outcome')}, {report.feedback} feedback"
     if "metabrain" in report.sources:

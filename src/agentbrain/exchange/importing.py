@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from agentbrain.base.errors import NotFoundError
+from agentbrain.base.errors import NotFoundError, UsageError
+from agentbrain.exchange.dump.lines import is_dump
 from agentbrain.exchange.graph_files import ARCHIVE, JOURNAL, SNAPSHOT, holds_graph
 from agentbrain.exchange.graph_import import GraphImport
 from agentbrain.exchange.metabrain_file import USUAL_NAME, read_metabrain
@@ -12,11 +13,24 @@ from agentbrain.exchange.metabrain_import import MetabrainImport
 from agentbrain.exchange.report import ImportReport
 from agentbrain.exchange.task_folder import find_task_folder
 from agentbrain.exchange.task_folder_import import TaskFolderImport
+from agentbrain.store.database import APPLICATION_ID
+from agentbrain.store.foreign import application_id
 from agentbrain.store.workspace import Workspace
 
 
 def import_store(workspace: Workspace, path: str, progress: Callable[[int, int], None]) -> ImportReport:
     given, report = Path(workspace.folder, os.path.expanduser(path)), ImportReport()
+    if given.is_file() and application_id(str(given)) == APPLICATION_ID:
+        raise UsageError(
+            f"{given} is a store or a backup. `agentbrain restore` puts it in this store's place. "
+            "To add it to this store, import the output of `agentbrain --db FILE dump`."
+        )
+    if given.is_file() and is_dump(given):
+        from agentbrain.exchange.dump.reading import DumpImport  # Slow to import.
+
+        report.sources.append("dump")
+        DumpImport(workspace, report).run(given, progress)
+        return report
     names_graph = given.name in (SNAPSHOT, JOURNAL, ARCHIVE)
     folder = given.parent if names_graph else given
     database = given / USUAL_NAME if given.is_dir() else given
@@ -31,5 +45,7 @@ def import_store(workspace: Workspace, path: str, progress: Callable[[int, int],
         TaskFolderImport(workspace, task_folder, report).run(progress)
     if not report.sources:
         lack = f"holds no {SNAPSHOT}, {JOURNAL} or {USUAL_NAME}, and no tasks" if given.exists() else "does not exist"
-        raise NotFoundError(f"{given} {lack}. Give an agent-brain store, a metabrain file or a .agentbrain folder.")
+        raise NotFoundError(
+            f"{given} {lack}. Give a dump, an agent-brain store, a metabrain file or a .agentbrain folder."
+        )
     return report

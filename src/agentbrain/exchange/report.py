@@ -25,10 +25,12 @@ class ImportReport:
     sessions: int = 0
     vault_notes: int = 0
     messages: int = 0
+    events: int = 0
+    """Those of a dump. They are not counted again by kind."""
     known: int = 0
     """Records that were here already, or that were forgotten here."""
     sources: list[str] = field(default_factory=list)
-    """What was found at the path: any of agent-brain, metabrain and task-folder."""
+    """What was found at the path: dump, or any of agent-brain, metabrain and task-folder."""
     repos: list[str] = field(default_factory=list)
     adjusted: list[str] = field(default_factory=list)
     """What stands differently here than it did in the source."""
@@ -38,7 +40,11 @@ class ImportReport:
     settings_left: list[str] = field(default_factory=list)
     """Settings in the source's config.json that ours does not have. They are never copied."""
 
+    is_incomplete: bool = False
+    """A dump is cut off or has lost lines. What it has was read."""
+
     @property
     def has_failed(self) -> bool:
-        """Whether there were records, and none of them could be read."""
-        return bool(self.problems) and not any(value for value in vars(self).values() if isinstance(value, int))
+        """Whether there were records, and none of them could be read, or a dump is not whole."""
+        counts = [value for value in vars(self).values() if isinstance(value, int)]
+        return self.is_incomplete or (bool(self.problems) and not any(counts))

@@ -11,6 +11,7 @@ import apsw
 
 from agentbrain.base.errors import StoreError
 from agentbrain.base.home import make_home, store_path
+from agentbrain.store.copies import SEAL
 from agentbrain.store.database import APPLICATION_ID, PAGE_SIZE, Database
 from agentbrain.store.foreign import refuse_foreign
 
@@ -31,6 +32,9 @@ def open_store(home: str, own_path: str | None = None) -> Database:
     database = Database(path)
     database.run("PRAGMA cache_size = -16000")
     migrate(database, migrations())
+    # A backup that is used as a store will change, and must not be taken for a damaged one then.
+    if database.meta(SEAL):
+        database.run("DELETE FROM meta WHERE key = ?", (SEAL,))
     return database
 
 

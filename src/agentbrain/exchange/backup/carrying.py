@@ -1,0 +1,129 @@
+"""What must not go back in time with a restore: forgetting, counters, sync's choices and who is at work."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import closing
+
+import apsw
+
+from agentbrain.base.errors import StoreError
+from agentbrain.base.wording import count, listed
+from agentbrain.exchange.sync.arrivals import Arrivals
+from agentbrain.exchange.sync.channels import Channel, Channels
+from agentbrain.exchange.union import add_events, add_projects, erases, stored_projects
+from agentbrain.guard.arrears import WAITING
+from agentbrain.search.vector_cache import VectorCache
+from agentbrain.store.database import Database
+from agentbrain.store.events import COLUMNS, TOMBSTONE, Event, from_row
+from agentbrain.store.foreign import copy_of
+from agentbrain.store.workspace import Workspace
+
+_OF_THE_MOMENT = ("activity", "presence", "jobs")
+_TOMBSTONES = f"SELECT {COLUMNS} FROM events WHERE type = '{TOMBSTONE}' ORDER BY time"
+_UNREADABLE = (
+    "The replaced store could not be read in full, so what was forgotten after the backup may be back. Forget it again."
+)
+
+
+def carry_over(draft: Workspace, replaced: str | None, *, is_sound: bool) -> list[str]:
+    """From the replaced store into the draft. Returns what the user should know."""
+    database = draft.database
+    with database.transaction():
+        for table in _OF_THE_MOMENT:
+            database.run(f"DELETE FROM {table}")
+        # A session that holds no lock is taken for dead, and the next command hands off its tasks.
+        database.run("UPDATE task_sessions SET is_held = 1 WHERE ended = 0")
+        # The backup may be restored on two machines.
+        database.set_meta("replica", os.urandom(8).hex())
+        VectorCache(database).start_unique_generation()
+    if replaced and is_sound:
+        with closing(Database(replaced)) as present:
+            notes = list(_from_sound(draft, present))
+    else:
+        notes = list(_from_damaged(draft, replaced)) if replaced else []
+    if channels := _channels(database):
+        for channel in channels:
+            Channels(database).start_over(channel.id)
+        notes.append(f"Sync is on for {_named(draft, channels)}. It will bring back what was shared after the backup.")
+    return notes
+
+
+def _from_sound(draft: Workspace, present: Database) -> Iterator[str]:
+    database, before = draft.database, _channels(draft.database)
+    with database.transaction():
+        _keep_counting(database, present)
+        add_projects(database, stored_projects(present))
+        _copy(present, database, "presence")
+        # Notes that wait for a session may quote what is gone.
+        _copy(present, database, "activity", f"kind != '{WAITING}'")
+        _copy(present, database, "task_sessions", "ended = 0")
+        _keep_delivered(database, present)
+        database.run("DELETE FROM sync_channels; DELETE FROM sync_marks; DELETE FROM sync_carried")
+        _copy(present, database, "sync_channels")
+    yield from _forget_again(draft, list(map(from_row, present.rows(_TOMBSTONES))))
+    now = _channels(database)
+    for channel in now:
+        Arrivals(draft, lambda events: None).rejudge(channel)
+    if off := [channel for channel in before if channel.id not in {each.id for each in now}]:
+        yield f"Sync stays off for {_named(draft, off)}, where the backup had it on."
+
+
+def _from_damaged(draft: Workspace, replaced: str) -> Iterator[str]:
+    tombstones: list[Event] = []
+    try:
+        with copy_of(replaced) as present:
+            # SQLite then reads what there is of a file that is cut short.
+            present.pragma("writable_schema", True)
+            if not _salvage(present, tombstones):
+                yield _UNREADABLE
+    except StoreError:
+        yield _UNREADABLE
+    yield from _forget_again(draft, tombstones)
+
+
+def _salvage(present: apsw.Connection, tombstones: list[Event]) -> bool:
+    """By the index, or else by the table, as either may be the damaged part. False if neither was read to its end."""
+    for way in ("INDEXED BY events_by_type", "NOT INDEXED"):
+        try:
+            for row in present.execute(f"SELECT {COLUMNS} FROM events {way} WHERE type = ?", (TOMBSTONE,)):
+                tombstones.append(from_row(row))
+        except (apsw.Error, ValueError, TypeError):
+            continue
+        return True
+    return False
+
+
+def _forget_again(draft: Workspace, tombstones: list[Event]) -> Iterator[str]:
+    erasing = list(filter(erases, tombstones))
+    sql = "SELECT count(DISTINCT stream) FROM events WHERE stream IN (SELECT value FROM json_each(?)) AND +type != ?"
+    held = draft.database.value(sql, (json.dumps([event.stream for event in erasing]), TOMBSTONE))
+    add_events(draft, erasing)
+    if held:
+        yield f"Left out {count(held, 'record')} forgotten since the backup. The backup's file still has the text."
+
+
+def _keep_counting(database: Database, present: Database) -> None:
+    """Those who follow the log or the feed ask for what comes after a number, so none may be given out twice."""
+    for name, seq in present.rows("SELECT name, seq FROM sqlite_sequence"):
+        if not database.run("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", (seq, name)):
+            database.run("INSERT INTO sqlite_sequence VALUES (?, ?)", (name, seq))
+
+
+def _keep_delivered(database: Database, present: Database) -> None:
+    _copy(present, database, "deliveries")
+    delivered = present.rows("SELECT id FROM messages WHERE waits_until = 0")
+    database.run_many("UPDATE messages SET waits_until = 0 WHERE id = ?", delivered)
+
+
+def _copy(source: Database, target: Database, table: str, where: str = "true") -> None:
+    if rows := source.rows(f"SELECT * FROM {table} WHERE {where}"):
+        target.run_many(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+
+
+def _channels(database: Database) -> list[Channel]:
+    return Channels(database).of(database.column("SELECT project FROM sync_channels"))
+
+
+def _named(draft: Workspace, channels: list[Channel]) -> str:
+    return listed(sorted({draft.directory.name(channel.project) for channel in channels}))

@@ -1,0 +1,49 @@
+"""Making a backup."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass
+
+import apsw
+
+from agentbrain.base.errors import BrainError, StoreError
+from agentbrain.exchange.backup.checking import check, seal
+from agentbrain.exchange.new_file import checked_target, drafted
+from agentbrain.exchange.withheld import WITHHELD, withheld_events
+from agentbrain.memory.reader import Reader
+from agentbrain.store.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: str
+    events: int
+    size: int
+    """In bytes."""
+
+
+def back_up(workspace: Workspace, reader: Reader, file: str, *, force: bool) -> Backup:
+    target, store = checked_target(workspace, file, force=force), workspace.database.path
+    with drafted(target, force=force) as draft:
+        try:
+            # This reads one snapshot and takes no write lock.
+            with closing(apsw.Connection(store, flags=apsw.SQLITE_OPEN_READWRITE)) as source:
+                source.set_busy_timeout(60_000)
+                source.execute("VACUUM INTO ?", (draft,))
+            # Asked afterwards, so that a vote cast meanwhile is seen.
+            if withheld_events(workspace, reader):
+                raise BrainError(
+                    f"The store has {WITHHELD}, and a backup holds everything. "
+                    "The user can run this in their own terminal; `agentbrain dump` leaves them out."
+                )
+            with closing(apsw.Connection(draft)) as copy:
+                check(copy, store)
+                seal(copy)
+                events = copy.execute("SELECT count(*) FROM events").get
+                # So that it is a working store as it stands.
+                copy.pragma("journal_mode", "wal")
+        except apsw.Error as error:
+            raise StoreError(
+                f"Cannot copy {store} to {target} ({error}). Check the free space there, and run `agentbrain doctor`."
+            ) from error
+    return Backup(target, events, os.path.getsize(target))

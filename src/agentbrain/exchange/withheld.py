@@ -1,0 +1,24 @@
+"""What the store holds that an agent may not read."""
+
+from agentbrain.memory.event_types import LEARNED
+from agentbrain.memory.reader import Reader
+from agentbrain.store.workspace import Workspace
+from agentbrain.tasks.review.records import CLOSED, HELD, LANDING, VOTED
+
+WITHHELD = "sealed votes, their sessions' digests, or lessons for people only"
+
+
+def withheld_events(workspace: Workspace, reader: Reader) -> set[int]:
+    """By `seq`. None, from the user."""
+    if workspace.is_user:
+        return set()
+    database = workspace.database
+    sql = """SELECT seq FROM events AS vote WHERE type IN (?, ?, ?) AND NOT EXISTS
+             (SELECT 1 FROM events WHERE stream = vote.stream AND clock > vote.clock AND +type = ? AND is_trusted)"""
+    votes = database.column(sql, (VOTED, HELD, LANDING, CLOSED))
+    sql = "SELECT stream FROM events WHERE type = ? AND body ->> 'visibility' = 'human_only'"
+    streams = database.column(sql, (LEARNED,))
+    if votes:
+        streams += filter(reader.is_hidden, database.column("SELECT id FROM memories WHERE kind = 'digest'"))
+    sql = "SELECT seq FROM events WHERE stream = ?"
+    return {*votes, *(seq for stream in streams for seq in database.column(sql, (stream,)))}
