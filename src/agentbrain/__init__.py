@@ -7,12 +7,12 @@ from agentbrain.base.actor import Actor
 from agentbrain.base.errors import BrainError, NotFoundError, StoreError, UsageError
 
 if TYPE_CHECKING:
-    from agentbrain.brain import Brain
+    from agentbrain.brain import Brain, restore
     from agentbrain.runner.launch import RunOptions
 
-__all__ = ["Actor", "Brain", "BrainError", "NotFoundError", "RunOptions", "StoreError", "UsageError"]
+__all__ = ["Actor", "Brain", "BrainError", "NotFoundError", "RunOptions", "StoreError", "UsageError", "restore"]
 
-_MODULES = {"Brain": "brain", "RunOptions": "runner.launch"}
+_MODULES = {"Brain": "brain", "RunOptions": "runner.launch", "restore": "brain"}
 
 
 def __getattr__(name: str) -> object:

@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable
 from functools import cached_property, partial
 from types import TracebackType
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, BinaryIO, Self
 
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
-from agentbrain.base.home import default_home
+from agentbrain.base.home import default_home, store_path
 from agentbrain.clients import shell_actor
 from agentbrain.code.codebases import Codebases
 from agentbrain.context.briefing import Briefing
@@ -52,6 +52,9 @@ from agentbrain.tasks.verdicts import Verdicts
 from agentbrain.tasks.view import TaskView
 
 if TYPE_CHECKING:
+    from agentbrain.exchange.backup.creating import Backup
+    from agentbrain.exchange.backup.restoring import Restored
+    from agentbrain.exchange.dump.writing import Dumped
     from agentbrain.exchange.sync.sync import Sync
 
 StrPath = str | os.PathLike[str]
@@ -72,8 +75,7 @@ class Brain:
         actor: Actor | None = None,
         db: StrPath | None = None,
     ) -> None:
-        home = default_home() if home is None else os.path.abspath(home)
-        store = None if db is None else os.path.abspath(os.path.expanduser(db))
+        home, store = _places(home, db)
         workspace = Workspace(home, os.path.realpath(folder), actor or shell_actor(), store)
         codebases = Codebases(workspace)
         reader = Reader(workspace, CodeStates(workspace, codebases))
@@ -135,10 +137,28 @@ class Brain:
         return Sync(self._workspace, lambda events: None)
 
     def import_store(self, path: StrPath, progress: Callable[[int, int], None] = lambda *_: None) -> ImportReport:
-        """Import another tool's store. `progress` gets the records done and their total."""
+        """Import a dump or another tool's store. `progress` gets the records done and their total."""
         from agentbrain.exchange.importing import import_store  # Hooks open a Brain too, and never import.
 
         return import_store(self._workspace, os.fspath(path), progress)
+
+    def backup(self, file: StrPath, *, force: bool = False) -> "Backup":
+        """Copy the whole store to one verified file, while others go on writing. `force` replaces a file."""
+        from agentbrain.exchange.backup.creating import back_up
+
+        return back_up(self._workspace, self._parts.memories, os.fspath(file), force=force)
+
+    def restore(self, file: StrPath) -> "Restored":
+        """Put a backup in this store's place. For a store that does not open, use `agentbrain.restore`."""
+        workspace = self._workspace
+        path = os.path.join(workspace.folder, os.path.expanduser(file))
+        return restore(path, home=workspace.home, actor=workspace.actor, db=workspace.database.path)
+
+    def dump(self, out: StrPath | BinaryIO, *, repo: str = "", force: bool = False) -> "Dumped":
+        """Write every project's events, or `repo`'s, as JSON lines, to a new file or a binary stream."""
+        from agentbrain.exchange.dump.writing import dump
+
+        return dump(self._workspace, self._parts.memories, out, repo=repo, force=force)
 
     def rebuild(self) -> int:
         """Fold all views again from the event log. Returns the number of streams."""
@@ -168,3 +188,23 @@ class Brain:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self.close()
+
+
+def restore(
+    file: StrPath, *, home: StrPath | None = None, actor: Actor | None = None, db: StrPath | None = None
+) -> "Restored":
+    """Put a backup in the place of a store, which may be missing or damaged. The arguments are as for `Brain`."""
+    from agentbrain.exchange.backup.restoring import restore_store
+
+    (home, store), user = _places(home, db), actor or shell_actor()
+
+    def open_draft(path: str) -> Workspace:
+        return Brain(os.path.dirname(path), home=home, actor=user, db=path)._workspace
+
+    file = os.path.abspath(os.path.expanduser(file))
+    return restore_store(file, home, store or store_path(home), user, open_draft)
+
+
+def _places(home: StrPath | None, db: StrPath | None) -> tuple[str, str | None]:
+    store = None if db is None else os.path.abspath(os.path.expanduser(db))
+    return default_home() if home is None else os.path.abspath(home), store
