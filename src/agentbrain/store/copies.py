@@ -6,6 +6,8 @@ from agentbrain.base.files import names_in
 
 SEAL = "backup seal"
 """The key in `meta` of a backup's checksum."""
+SOURCE = "backup of"
+"""And that of the path of the store that it was taken from."""
 
 REPLACED = ".replaced-"
 DRAFT = ".restoring-"
@@ -19,3 +21,8 @@ def copies_beside(store: str) -> list[str]:
         for name in sorted(names_in(folder))
         if name.startswith((own + REPLACED, own + DRAFT)) or (name.startswith(f"{own}.v") and name.endswith(".backup"))
     ]
+
+
+def lineage(replica: str) -> str:
+    """What a store's replica id has in common with those of the stores that it was restored over."""
+    return replica.partition("-")[0]

@@ -24,6 +24,7 @@ from agentbrain.exchange.vault.vaults import VAULT
 from agentbrain.exchange.vault.writing import Writing
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.traces import samples
+from agentbrain.store.copies import lineage
 from agentbrain.store.log import Event
 from agentbrain.store.workspace import Workspace
 
@@ -62,8 +63,6 @@ class Vault:
                 if not os.path.lexists(self._path / folder):
                     (self._path / folder).mkdir()
             colour_graph(self._path, is_new=not ledger.store)
-            if ledger.store != self._store:
-                ledger.files = {path: entry._replace(stamp="", memories=[]) for path, entry in ledger.files.items()}
             self._read(ledger)
             return self._write(ledger)
 
@@ -101,11 +100,12 @@ class Vault:
 
     def _is_kept(self, ledger: Ledger) -> bool:
         """Two stores would undo each other's work. A damaged ledger names none, and is made again."""
-        return bool(self._project) and ledger.store in (self._store, "")
+        return bool(self._project) and lineage(ledger.store) in (lineage(self._store), "")
 
     def _has_news(self, ledger: Ledger) -> bool:
         now = dict(stamps(str(self._path)))
-        return not all(now.values()) or now != {path: entry.stamp for path, entry in ledger.files.items()}
+        known = {path: entry.stamp for path, entry in ledger.files.items()}
+        return ledger.store != self._store or not all(now.values()) or now != known
 
     def _state(self) -> str:
         """Changes whenever a note might. Facts also expire with no event, hence the hour."""
@@ -117,6 +117,9 @@ class Vault:
         return Contents(self._workspace, self._reader, self._checkout, self._project, ledger.memories())
 
     def _read(self, ledger: Ledger) -> None:
+        if ledger.store != self._store:
+            ledger.state = ""
+            ledger.files = {path: entry._replace(stamp="", memories=[]) for path, entry in ledger.files.items()}
         if not ledger.store:
             # A ledger that was lost knew our lines, and most of them we would write again.
             ledger.learn(Rooms(self._contents(ledger)).pages())
