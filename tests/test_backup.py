@@ -9,8 +9,9 @@ from pathlib import Path
 import apsw
 import pytest
 from review_support import agent, hand_in
-from support import LIMITER, decision_id, git, reject, snapshot, wait_until
+from support import LIMITER, decision_id, git, reject, snapshot, wait_until, write
 from sync_support import Teammate
+from web_support import Room
 
 import agentbrain
 from agentbrain import Actor, Brain, BrainError, NotFoundError, StoreError
@@ -92,9 +93,9 @@ def test_a_backup_replaces_only_what_it_is_told_to_and_never_the_store(machine, 
     (machine.home / "link").symlink_to(machine.store)
     (machine.home / "hard").hardlink_to(machine.store)
     for target in (machine.store, f"{machine.store}-wal", machine.home / "link", machine.home / "hard"):
-        for write in (brain.backup, brain.dump):
+        for save in (brain.backup, brain.dump):
             with pytest.raises(BrainError, match="the store itself"):
-                write(target, force=True)
+                save(target, force=True)
     for target, why in ((machine.home, "is a folder"), (machine.home / "no/such", "not a folder")):
         with pytest.raises(BrainError, match=why):
             brain.backup(target, force=True)
@@ -203,13 +204,13 @@ def test_what_was_forgotten_stays_so_and_forget_names_the_kept_copy(machine, sho
 
 
 @pytest.mark.model
-def test_a_live_server_answers_from_the_restored_store(machine, shop, brain):
+def test_a_live_server_and_the_control_room_answer_from_the_restored_store(machine, shop, brain):
     """Both stores have as many events, so nothing but the restore tells the server that its caches are stale."""
     with Brain(shop, home=machine.home / "elsewhere", actor=USER) as other:
         images = reject(other, "Resize uploaded images inside the request", reason="It blocks the workers").id
         other.work()
         other.backup("../other.backup")
-    limiter, server = reject(brain).id, machine.server(shop)
+    limiter, server, room = reject(brain).id, machine.server(shop), Room(machine, shop)
 
     def warned():
         plans = ("Throttle sign-in with a per-address counter in memory", "Scale uploaded pictures during the request")
@@ -225,8 +226,12 @@ def test_a_live_server_answers_from_the_restored_store(machine, shop, brain):
         server.call("log_decision", agent="dev", repo="shop", area="db", action="Add an index", reasoning="Slow")
     )
     assert brain.decisions.get(later).action == "Add an index"
-    brain.restore(kept)
+    assert "Add an index" in room.get("/activity").text
+    brain._workspace.database.empty_wal()
+    overwrite(machine.store, 0, b"\xff" * 100)
+    machine.cli(shop, "restore", kept, "--yes")
     assert warned() == [limiter, None, limiter, None]
+    assert "in-memory counter" in (page := room.get("/activity").text) and "Add an index" not in page
     assert "config.json" in machine.cli(shop, "backup", "../last.backup").stdout
 
 
@@ -262,9 +267,10 @@ def test_a_project_that_was_connected_before_the_restore_finds_its_memory(machin
 def test_sync_keeps_todays_choices_and_brings_back_what_was_shared(machine, shop):
     ann, bob = (Teammate(machine, shop, name) for name in ("ann", "bob"))
     bob.user.sync.git()
-    rule = bob.user.lessons.learn("preference", "Use tabs in makefiles")
+    bob.user.lessons.learn("preference", "Use tabs in makefiles")
     ann.user.sync.git(trust=True)
     ann.pull_from(bob)
+    assert len(ann.user.lessons.preferences()) == 1
     file = ann.user.backup(machine.home / "ann.backup").path
     reject(ann.user)
     ann.user.sync.run()
@@ -272,7 +278,7 @@ def test_sync_keeps_todays_choices_and_brings_back_what_was_shared(machine, shop
 
     ann.user.restore(file)
 
-    assert rule and actions(ann.user) == set() and ann.user.lessons.preferences() == []
+    assert actions(ann.user) == set() and ann.user.lessons.preferences() == []
     files = snapshot(ann.folder / ".agentbrain")
     [result] = ann.user.sync.run()
     assert not result.status.trusted and actions(ann.user) == {LIMITER["action"]}
@@ -297,3 +303,21 @@ def test_an_agent_gets_no_sealed_vote_and_no_lesson_for_people_only(machine, sho
     assert not (machine.home / "second.backup").exists()
     assert all(word in ours and word not in theirs for word in ("quetzal", "zanzibar"))
     assert json.loads(theirs.splitlines()[-1])["withheld"] == 2 and "Left out 2 events" in curious.take_notices()[-1]
+
+
+def test_a_vault_follows_the_restored_store_and_no_other(machine, shop, brain, file):
+    vault = Path(brain._vaults.at(brain._workspace.checkout).ensure().path)
+    reject(brain, "Hide the zanzibar key")
+    write(vault / "mine.md", "# Feeding the quetzal\n")
+    brain._vaults.at(brain._workspace.checkout).ensure()
+    brain._workspace.feed.set_capture(brain.projects.current().id, is_on=True)
+    agentbrain.restore(file, home=machine.home / "other", actor=USER)
+    with Brain(shop, home=machine.home / "other", actor=USER) as other:
+        assert other.memories.recall("quetzal") == []
+
+    brain.restore(file)
+
+    assert len(brain.memories.recall("quetzal")) == 1
+    brain.work()
+    assert not any(b"zanzibar" in (content or b"") for content in snapshot(vault).values())
+    assert brain._workspace.feed.is_capturing(brain.projects.current().id)

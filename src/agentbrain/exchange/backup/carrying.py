@@ -14,19 +14,21 @@ from agentbrain.exchange.sync.channels import Channel, Channels
 from agentbrain.exchange.union import add_events, add_projects, erases, stored_projects
 from agentbrain.guard.arrears import WAITING
 from agentbrain.search.vector_cache import VectorCache
+from agentbrain.store.copies import SOURCE, lineage
 from agentbrain.store.database import Database
 from agentbrain.store.events import COLUMNS, TOMBSTONE, Event, from_row
 from agentbrain.store.foreign import copy_of
 from agentbrain.store.workspace import Workspace
 
 _OF_THE_MOMENT = ("activity", "presence", "jobs")
+_USERS_CHOICES = "key GLOB 'capture in *' OR key GLOB 'trusted checks in *'"
 _TOMBSTONES = f"SELECT {COLUMNS} FROM events WHERE type = '{TOMBSTONE}' ORDER BY time"
 _UNREADABLE = (
     "The replaced store could not be read in full, so what was forgotten after the backup may be back. Forget it again."
 )
 
 
-def carry_over(draft: Workspace, replaced: str | None, *, is_sound: bool) -> list[str]:
+def carry_over(draft: Workspace, store: str, replaced: str | None, *, is_sound: bool) -> list[str]:
     """From the replaced store into the draft. Returns what the user should know."""
     database = draft.database
     with database.transaction():
@@ -34,8 +36,8 @@ def carry_over(draft: Workspace, replaced: str | None, *, is_sound: bool) -> lis
             database.run(f"DELETE FROM {table}")
         # A session that holds no lock is taken for dead, and the next command hands off its tasks.
         database.run("UPDATE task_sessions SET is_held = 1 WHERE ended = 0")
-        # The backup may be restored on two machines.
-        database.set_meta("replica", os.urandom(8).hex())
+        is_back_in_place = database.meta(SOURCE) in (store, None)
+        _succeed(database, database.meta("replica") if is_back_in_place else os.urandom(8).hex())
         VectorCache(database).start_unique_generation()
     if replaced and is_sound:
         with closing(Database(replaced)) as present:
@@ -53,6 +55,9 @@ def _from_sound(draft: Workspace, present: Database) -> Iterator[str]:
     database, before = draft.database, _channels(draft.database)
     with database.transaction():
         _keep_counting(database, present)
+        if present.value("SELECT 1 FROM events LIMIT 1"):
+            _succeed(database, present.meta("replica"))
+        _copy(present, database, "meta", _USERS_CHOICES)
         add_projects(database, stored_projects(present))
         _copy(present, database, "presence")
         # Notes that wait for a session may quote what is gone.
@@ -101,6 +106,11 @@ def _forget_again(draft: Workspace, tombstones: list[Event]) -> Iterator[str]:
     add_events(draft, erasing)
     if held:
         yield f"Left out {count(held, 'record')} forgotten since the backup. The backup's file still has the text."
+
+
+def _succeed(database: Database, replica: str) -> None:
+    """The id is new, as a backup may be restored on two machines. Its lineage lets it keep that store's vaults."""
+    database.set_meta("replica", f"{lineage(replica)}-{os.urandom(4).hex()}")
 
 
 def _keep_counting(database: Database, present: Database) -> None:

@@ -11,6 +11,7 @@ from agentbrain.exchange.backup.checking import check, seal
 from agentbrain.exchange.new_file import checked_target, drafted
 from agentbrain.exchange.withheld import WITHHELD, withheld_events
 from agentbrain.memory.reader import Reader
+from agentbrain.store.copies import SOURCE
 from agentbrain.store.workspace import Workspace
 
 
@@ -38,6 +39,7 @@ def back_up(workspace: Workspace, reader: Reader, file: str, *, force: bool) -> 
                 )
             with closing(apsw.Connection(draft)) as copy:
                 check(copy, store)
+                copy.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (SOURCE, store))
                 seal(copy)
                 events = copy.execute("SELECT count(*) FROM events").get
                 # So that it is a working store as it stands.

@@ -109,7 +109,7 @@ def _overwrite(store: str, draft: Workspace, kept: str) -> list[str]:
         copying.step(0)
         try:
             _keep(store, kept)
-            notes = carry_over(draft, kept, is_sound=is_sound)
+            notes = carry_over(draft, store, kept, is_sound=is_sound)
             copying.step()
         except (BrainError, OSError, apsw.Error):
             for ending in ("", "-wal", "-shm"):
@@ -127,7 +127,7 @@ def _fill_gap(store: str, draft: Workspace, kept: str) -> list[str]:
             os.rename(f"{store}-wal", f"{kept}-wal")
         for ending in ("-shm", ""):
             Path(store + ending).unlink(missing_ok=True)
-    notes = carry_over(draft, kept if was_there else None, is_sound=False)
+    notes = carry_over(draft, store, kept if was_there else None, is_sound=False)
     draft.database.close()
     flush(draft.database.path)
     try:
