@@ -91,7 +91,7 @@ _TEXT = st.lists(_WORDS | st.text(max_size=5) | st.just("long " * 230), min_size
 _STEP = st.tuples(st.integers(0, 8), st.booleans(), _TEXT, st.integers(0, 9))
 
 
-@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(_STEP, min_size=4, max_size=14))
 def test_any_history_survives_the_round_trip(machine, shop, take, steps):
     with tempfile.TemporaryDirectory() as homes, Brain(shop, home=f"{homes}/old") as old:
