@@ -8,6 +8,7 @@ from agentbrain.base.errors import UsageError
 from agentbrain.cli import (
     attach,
     audit,
+    backup,
     brains,
     code,
     continuity,
@@ -62,6 +63,7 @@ _GROUPS: dict[str, list[Any]] = {
         memories.forget,
         facts.delete_memory,
     ],
+    "Keep": [backup.backup, backup.restore, backup.dump],
     "Run": [upkeep.mcp, upkeep.work, upkeep.rebuild],
 }
 _ON_THE_SHARED_STORE = (
