@@ -24,7 +24,6 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "model: needs the embedding model")
-    config.addinivalue_line("markers", "odd_events: stores events that the product would never write")
     config.addinivalue_line("markers", "real_programs: needs what ./test.sh --all installs, or the package index")
 
 
@@ -61,8 +60,7 @@ def machine(request, tmp_path, monkeypatch, programs):
             pytest.skip(f"{request.node.name} needs the model, which could not be downloaded")
     with Machine(home) as machine:
         yield machine
-    if not request.node.get_closest_marker("odd_events"):
-        check_stored_events(home)
+    check_stored_events(home)
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def check_stored_events(home):
         for event in _events(store):
             assert event.type in STREAMS
             try:
-                assert inspected(to_wire(event), ()) == event
+                assert inspected(to_wire(event), (), any_size=True) == event
             except Refusal as refusal:
                 raise AssertionError(f"Other machines would refuse {event}: {refusal}") from refusal
 

@@ -18,6 +18,7 @@ from agentbrain.memory.standing import Standing, Standings
 from agentbrain.search.document import Hit
 from agentbrain.search.failures import FailureSearch
 from agentbrain.search.terms import terms
+from agentbrain.store.database import LISTED
 from agentbrain.store.directory import IN_SCOPE
 from agentbrain.store.workspace import Workspace
 
@@ -142,13 +143,14 @@ class Warnings:
 
     def _matches(self, action: str, hits: list[Hit], scope: list[str], threshold: float) -> list[Match]:
         same_words = "warns AND title_hash = :hash"
-        exact = self._reader.by_ids(self._reader.ids(same_words, scope, "updated DESC", 10, hash=wording_hash(action)))
+        exact = self._reader.by_ids(
+            self._reader.ids(same_words, scope, "updated DESC, id", 10, hash=wording_hash(action))
+        )
         found = chain(
             ((memory, 1.0) for memory in exact),
             (
                 (memory, round(min(hit.score, 0.999), 3))
-                for hit in hits
-                if hit.score >= threshold
+                for hit in self._in_order([hit for hit in hits if hit.score >= threshold])
                 for memory in self._reader.by_keys([hit.key]).values()
             ),
         )
@@ -160,6 +162,13 @@ class Warnings:
                 break
         shown = self._reader.shown([match.memory for match in matches.values()])
         return [Match(memory, matches[memory.id].score) for memory in shown]
+
+    def _in_order(self, hits: list[Hit]) -> list[Hit]:
+        """Of equal scores the newest comes first, whichever this machine heard of first."""
+        sql = f"SELECT key FROM memories WHERE key IN {LISTED} ORDER BY updated DESC, id"
+        by_key = {hit.key: hit for hit in hits}
+        newest = self._workspace.database.column(sql, (json.dumps(list(by_key)),)) if hits else []
+        return sorted((by_key[key] for key in newest), key=lambda hit: -hit.score)
 
     def _told(self, matches: list[Match]) -> list[Match]:
         """The hooks need not repeat what a tool's reply has said."""

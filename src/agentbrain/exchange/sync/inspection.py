@@ -56,12 +56,12 @@ _ENVELOPE = TypeAdapter(_Envelope)
 _strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
-def inspected(value: object, patterns: Patterns) -> Event:
+def inspected(value: object, patterns: Patterns, *, any_size: bool = False) -> Event:
     """A body that this version does not know is redacted, and otherwise left for those that do."""
     try:
         given = _ENVELOPE.validate_python(value)
         shape = _shape(given)
-        if len(_strict_json(given["body"]).encode(errors="replace")) > MAX_EVENT_BYTES:
+        if len(_strict_json(given["body"]).encode(errors="replace")) > MAX_EVENT_BYTES and not any_size:
             raise Refusal(f"it is over {MAX_EVENT_BYTES // 1000} kB")
         body = clean(given["body"], "", patterns) if shape else _redacted(given["body"], patterns)
         if shape:
