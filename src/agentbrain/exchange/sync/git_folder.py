@@ -40,6 +40,8 @@ class GitFolder:
         marks = self._channels.marks(self._id)
         # A file's size is its mark, so that one caught half written, or since mended, is read again.
         unread = [(name, size) for name, size in self._files() if marks.get(name) != str(size)]
+        # In the order of their streams, which is that of several indexes.
+        unread.sort(key=lambda file: file[0].rpartition("/")[2])
         items: list[tuple[str, object]] = []
         read: dict[str, str] = {}
         refusals: list[str] = []
@@ -89,7 +91,8 @@ class GitFolder:
         if size > MAX_FILE_BYTES:
             raise ValueError(f"it is over {MAX_FILE_BYTES // 1_000_000} MB")
         try:
-            values = json.loads((self._folder / name).read_bytes())
+            with open(f"{self._folder}/{name}", "rb", buffering=0) as file:
+                values = json.loads(file.read())
         except (ValueError, RecursionError) as error:
             raise ValueError("it is not JSON") from error
         if not isinstance(values, list):
