@@ -16,19 +16,21 @@ _STOP_WORDS = frozenset(
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not mark the words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORDS = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+(?:\+\+|#)?)")
-_ASCII_WORDS = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?")
+_WORDS_ONLY = "".join(char if char.isalnum() else " " for char in map(chr, range(128)))
 _SENTENCES_AT_EACH_END = 6
 _HUMPS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # What can change the meaning stays, as in `!=`, `C++`, `-x`, `.env`, `1.5` and `a < b`.
 _PUNCTUATION = re.compile(
-    r"""[,;"`()\[\]‘“”„«»‐–—、。¿¡]|(?!(?<= )\.)[.:!?]+(?=[\s,;"`)\]”»]|$)|(?<=[^\W\d])-(?=[^\W\d])|(?<!\S)--?(?!\S)"""
+    r"(?=[^\w ])"  # Most characters fail here, and are spared the rest.
+    r"""(?:[,;"`()\[\]‘“”„«»‐–—、。¿¡]|(?!(?<= )\.)[.:!?]+(?=[\s,;"`)\]”»]|$)"""
+    r"""|(?<=[^\W\d])-(?=[^\W\d])|(?<!\S)--?(?!\S))"""
 )
 
 
 def terms(text: str, *, for_index: bool = False) -> list[str]:
     """Stems of the words and of the parts of camelCase names; pairs of characters for unspaced scripts."""
-    if text.isascii():
-        return list(chain.from_iterable(map(_word_terms, _ASCII_WORDS.findall(text))))
+    if text.isascii() and "#" not in text and "++" not in text:  # The same, three times as fast.
+        return list(chain.from_iterable(map(_word_terms, text.translate(_WORDS_ONLY).split())))
     unaccented = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
     found: list[str] = []
     for run, word in _WORDS.findall(unaccented):

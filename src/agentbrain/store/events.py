@@ -48,7 +48,7 @@ def from_row(row: tuple[Any, ...]) -> Event:
     return Event(id, stream, type, version, project, stamped, replica, tick, time, json.loads(body), *how)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _actor_json(actor: Actor) -> str:
     return _compact({name: getattr(actor, name) for name in ("client", "session", "subagent", "name")})
 

@@ -97,7 +97,7 @@ def _shape(given: _Envelope) -> TypeAdapter[Any] | None:
     return shape_of(type, stream, given["actor"].get("origin", ""))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _actor(fields: tuple[tuple[str, object], ...], patterns: Patterns) -> Actor:
     return Actor(**{"origin": "agent", **{name: clean(value, "name", patterns) for name, value in fields}})
 
