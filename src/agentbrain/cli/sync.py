@@ -1,13 +1,16 @@
 """Commands that share a project's memory with other machines."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agentbrain.base.wording import count
+from agentbrain.brain import Brain
 from agentbrain.cli.common import Json, open_brain, show
-from agentbrain.cli.progress import finish_jobs
+from agentbrain.cli.progress import finish_jobs, progress_bar
 
 if TYPE_CHECKING:
     from agentbrain.exchange.sync.status import SyncStatus
@@ -19,6 +22,7 @@ Trust = Annotated[bool | None, typer.Option(help="Let what it brings be a rule, 
 Global = Annotated[bool | None, typer.Option("--global/--no-global", help="Share global memory too.")]
 Digests = Annotated[bool | None, typer.Option(help="Share session digests too.")]
 
+_INDEXED_AT_ONCE = 200
 _OFF = "Sync is off. `agentbrain sync git` or `agentbrain sync nats --url URL` turns it on for a project."
 
 
@@ -31,18 +35,20 @@ def sync(
     """Share this project's memory with other machines. Alone, it runs what is turned on."""
     if context.invoked_subcommand is None:
         with open_brain() as brain:
-            results = brain.sync.run(again=again)
+            with _receiving(brain):
+                results = brain.sync.run(again=again)
             _report(results, results, as_json)
-            finish_jobs(brain)
+            _index(brain)
 
 
 @app.command()
 def git(trust: Trust = None, share_global: Global = None, digests: Digests = None, as_json: Json = False) -> None:
     """Write new events under .agentbrain/events for you to commit, and read those that others committed."""
     with open_brain() as brain:
-        result = brain.sync.git(trust=trust, share_global=share_global, share_digests=digests)
+        with _receiving(brain):
+            result = brain.sync.git(trust=trust, share_global=share_global, share_digests=digests)
         _report(result, [result], as_json)
-        finish_jobs(brain)
+        _index(brain)
 
 
 @app.command()
@@ -66,23 +72,24 @@ def nats(
 ) -> None:
     """Share through a NATS JetStream stream. After this first run, MCP servers keep it up in the background."""
     with open_brain() as brain:
-        result = brain.sync.nats(
-            url or (),
-            name=name,
-            replicas=replicas,
-            creds=creds,
-            token=token,
-            user=user,
-            password=password,
-            tls_ca=tls_ca,
-            tls_cert=tls_cert,
-            tls_key=tls_key,
-            trust=trust,
-            share_global=share_global,
-            share_digests=digests,
-        )
+        with _receiving(brain):
+            result = brain.sync.nats(
+                url or (),
+                name=name,
+                replicas=replicas,
+                creds=creds,
+                token=token,
+                user=user,
+                password=password,
+                tls_ca=tls_ca,
+                tls_cert=tls_cert,
+                tls_key=tls_key,
+                trust=trust,
+                share_global=share_global,
+                share_digests=digests,
+            )
         _report(result, [result], as_json)
-        finish_jobs(brain)
+        _index(brain)
 
 
 @app.command()
@@ -108,6 +115,19 @@ def off(source: Annotated[str, typer.Argument(help="git or nats. Default: both."
     """Stop syncing this project. What has arrived or left stays where it is."""
     with open_brain() as brain:
         print(f"Sync through {' and '.join(stopped)} is off." if (stopped := brain.sync.off(source)) else _OFF)
+
+
+@contextmanager
+def _receiving(brain: Brain) -> Iterator[None]:
+    # A backlog is millions of objects and no cycles. The usual search for those would take a tenth of the time.
+    gc.set_threshold(100_000)
+    with progress_bar("Receiving") as brain.sync._progress:
+        yield
+
+
+def _index(brain: Brain) -> None:
+    """Keywords find the new memories already, so nobody should wait long for their vectors."""
+    finish_jobs(brain, seconds=0 if brain._workspace.jobs.remaining() > _INDEXED_AT_ONCE else 5)
 
 
 def _report(data: object, results: Sequence["SyncResult"], as_json: bool) -> None:

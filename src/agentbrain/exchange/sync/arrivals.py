@@ -1,14 +1,14 @@
 """Taking in what a channel brings, and marking it with its source."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import clean
-from agentbrain.exchange.sync.carrier import Delivery
+from agentbrain.exchange.sync.carrier import Delivery, Inspected
 from agentbrain.exchange.sync.channels import Channel, Channels
-from agentbrain.exchange.sync.portable import within_project
-from agentbrain.exchange.sync.scope import carries
 from agentbrain.memory.traces import erase_traces
 from agentbrain.store.directory import GLOBAL
 from agentbrain.store.events import TOMBSTONE, Event
@@ -27,18 +27,17 @@ class Arrivals:
         self._channels = Channels(workspace.database)
         self._on_arrival = on_arrival
 
-    def inspect(self, channel: Channel, delivery: Delivery) -> tuple[list[Event], list[str]]:
-        """The events that are fit to store, and why the others are not."""
-        from agentbrain.exchange.sync.inspection import Refusal, inspected  # Slow to import.
+    def inspect(self, channel: Channel, delivery: Delivery) -> Inspected:
+        from agentbrain.exchange.sync.inspector import inspect  # Slow to import.
 
-        patterns = self._workspace.projects.redact_patterns(channel.project)
-        events, refusals = [], list(delivery.refusals)
-        for where, value in delivery.items:
-            try:
-                events.append(inspected(value, patterns))
-            except Refusal as refusal:
-                refusals.append(f"{where}: {refusal}")
-        return [within_project(event) for event in events if carries(channel, event)], refusals
+        return inspect(channel, delivery, self._workspace.projects.redact_patterns(channel.project))
+
+    def inspect_all(self, channel: Channel, deliveries: Iterator[Delivery]) -> Iterator[Inspected]:
+        for first in deliveries:
+            from agentbrain.exchange.sync.inspector import inspect_all  # Most rounds bring nothing.
+
+            patterns = partial(self._workspace.projects.redact_patterns, channel.project)
+            yield from inspect_all(channel, chain([first], deliveries), patterns)
 
     def forgotten_here(self, events: Sequence[Event]) -> list[str]:
         """The streams that this machine's user has forgotten, and of which the channel has text all the same."""

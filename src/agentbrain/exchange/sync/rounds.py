@@ -9,7 +9,7 @@ from agentbrain.base.errors import BrainError, StoreError
 from agentbrain.base.intake import clean
 from agentbrain.base.locks import lock_called
 from agentbrain.exchange.sync.arrivals import Arrivals
-from agentbrain.exchange.sync.carrier import Carrier, Delivery
+from agentbrain.exchange.sync.carrier import Carrier, Delivery, Inspected
 from agentbrain.exchange.sync.channels import Channel, Channels
 from agentbrain.exchange.sync.portable import portable
 from agentbrain.exchange.sync.scope import WAITING, waiting_values
@@ -59,8 +59,19 @@ class Rounds:
                 break
         return new
 
+    def take_all(self, channel: Channel, carrier: Carrier, progress: Callable[[int, int], None]) -> Iterator[int]:
+        """Yields how many events were new in each delivery. `progress` gets how much of a backlog is read."""
+        total = 0
+        for inspected in self._arrivals.inspect_all(channel, carrier.receive()):
+            yield self._store(channel, carrier, inspected)
+            if total := max(total, inspected.delivery.behind):
+                progress(total - inspected.delivery.behind, total)
+
     def take(self, channel: Channel, carrier: Carrier, delivery: Delivery) -> int:
-        events, refusals = self._arrivals.inspect(channel, delivery)
+        return self._store(channel, carrier, self._arrivals.inspect(channel, delivery))
+
+    def _store(self, channel: Channel, carrier: Carrier, inspected: Inspected) -> int:
+        delivery, events, refusals = inspected
         # Before the marks move, so that a failure here is met again.
         if forgotten := self._arrivals.forgotten_here(events):
             carrier.erase(forgotten)

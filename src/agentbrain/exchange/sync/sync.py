@@ -39,6 +39,7 @@ class Sync:
         self._arrivals = Arrivals(workspace, on_arrival)
         self._rounds = Rounds(workspace, self._arrivals)
         self._access = AccessFiles(workspace.home, workspace.database.path)
+        self._progress: Callable[[int, int], None] = lambda *_: None
 
     def git(
         self, *, trust: bool | None = None, share_global: bool | None = None, share_digests: bool | None = None
@@ -197,8 +198,8 @@ class Sync:
         def attempt() -> None:
             nonlocal sent, received
             with closing(self._carrier(channel)) as carrier:
-                for delivery in carrier.receive():
-                    received += self._rounds.take(channel, carrier, delivery)
+                for new in self._rounds.take_all(channel, carrier, self._progress):
+                    received += new
                 sent += self._rounds.send(channel.id, carrier)
 
         with suppress(BrainError, OSError), self._rounds.recorded(channel.id):
