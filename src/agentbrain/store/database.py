@@ -30,7 +30,7 @@ _EXPLANATIONS: dict[type[Exception], str] = {
     apsw.ReadOnlyError: "cannot be written ({}). Check its permissions; in a sandbox, use the MCP tools instead.",
     apsw.CantOpenError: "cannot be opened ({}). Check its permissions; in a sandbox, use the MCP tools instead.",
 }
-_EXPLAINED = (*_EXPLANATIONS, UnicodeEncodeError)
+_EXPLAINED: tuple[type[Exception], ...] = (*_EXPLANATIONS, UnicodeEncodeError)
 
 
 class Database:
@@ -82,7 +82,8 @@ class Database:
             self._connection.executemany(sql, rows)
 
     def insert(self, into: str, rows: Sequence[Sequence[Any]]) -> None:
-        """`into` is our own SQL: a table, and its columns if the rows lack some."""
+        """`into` is our own SQL: a table, and its columns if the rows lack some. Use it in a transaction."""
+        # Statements of two sizes stay prepared. OR FAIL spares SQLite a copy of each page for undoing one statement.
         for start in range(0, len(rows), _INSERTED_AT_ONCE):
             some = rows[start : start + _INSERTED_AT_ONCE]
             sql = f"INSERT OR FAIL INTO {into} VALUES "

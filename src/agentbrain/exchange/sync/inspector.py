@@ -75,6 +75,7 @@ class _Helper:
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)
-    while sys.stdin.buffer.peek():
-        sys.stdout.buffer.write(pickle.dumps(inspect(*pickle.loads(pickle.load(sys.stdin.buffer)))))
-        sys.stdout.buffer.flush()
+    with suppress(EOFError):
+        while job := pickle.load(sys.stdin.buffer):
+            sys.stdout.buffer.write(pickle.dumps(inspect(*pickle.loads(job))))
+            sys.stdout.buffer.flush()

@@ -1,0 +1,64 @@
+"""Taking in much at once gives what taking it in bit by bit does."""
+
+import json
+import random
+import string
+
+import pytest
+from support import reject
+from sync_support import Teammate
+
+from agentbrain.exchange.sync import git_folder, inspector
+from agentbrain.search.terms import terms
+
+SECRET = "ghp_" + "a1" * 18
+
+
+@pytest.mark.parametrize("helper", ["works", "dies", "meets what cannot be sent"])
+def test_a_backlog_inspected_in_a_second_process_is_checked_and_redacted_all_the_same(
+    machine, shop, monkeypatch, helper
+):
+    one, two = Teammate(machine, shop, "one"), Teammate(machine, shop, "two")
+    ids = [reject(one.user, f"Use cache number {number} PLACE").id for number in range(5)]
+    one.user.sync.git()
+    for path in (one.folder / git_folder.EVENTS_FOLDER).glob("*/*.json"):
+        copy = two.folder / path.relative_to(one.folder)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_text(json.dumps([*json.loads(path.read_text().replace("PLACE", SECRET)), {"id": 1}]))
+    depth = 600 if helper == "meets what cannot be sent" else 2
+    (copy.parent / "dec_z.json").write_text("[" * depth + "]" * depth)
+    monkeypatch.setattr(git_folder, "_DELIVERED_AT_ONCE", 1)
+    monkeypatch.setattr(inspector, "LARGE_BACKLOG", 1)
+    if helper == "dies":
+        monkeypatch.setattr("sys.executable", "false")
+    here, inspect, progress = [], inspector.inspect, []
+    monkeypatch.setattr(inspector, "inspect", lambda *job: here.append(job) or inspect(*job))
+    two.user.sync._progress = lambda *done_of_total: progress.append(done_of_total)
+
+    result = two.user.sync.git(trust=True)
+
+    assert (result.received, result.status.refused, result.status.last_error) == (10, 6, None)
+    assert len(here) == {"works": 1, "dies": 6, "meets what cannot be sent": 2}[helper]
+    assert all(two.user.decisions.get(id).action.endswith("[REDACTED]") for id in ids)
+    assert progress == [(done, 5) for done in range(6)]
+    assert two.user.sync.git().received == 0
+
+
+def test_one_merge_of_many_keeps_the_trusted_copy_and_nothing_that_follows_a_tombstone(machine, shop):
+    one, two = (Teammate(machine, shop, name).user for name in ("one", "two"))
+    kept, gone = (one._workspace.log.read(reject(one, action).id) for action in ("Keep this", "Forget this"))
+    forged = kept[0]._replace(is_trusted=False, body=kept[0].body | {"action": "Other words"})
+    tombstone = gone[0]._replace(id="evt_tombstone", type="forgotten", clock=9, body={})
+    log = two._workspace.log
+
+    log.merge([forged, *kept, forged, *kept, gone[0], tombstone, gone[1]])
+
+    assert list(log.stored("true", 10).values()) == [*kept, tombstone]
+    assert two._workspace.database.column("SELECT id FROM memories") == [kept[0].stream]
+
+
+def test_plain_text_has_the_terms_that_it_would_have_beside_other_text():
+    chance = random.Random(1)
+    for _ in range(300):
+        text = "".join(chance.choices([*string.printable, "\0", "\x1f", "fooBar", " the ", "caching"], k=30))
+        assert terms(text) == terms(f"{text} —")
