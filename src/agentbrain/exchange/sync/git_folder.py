@@ -40,6 +40,8 @@ class GitFolder:
         marks = self._channels.marks(self._id)
         # A file's size is its mark, so that one caught half written, or since mended, is read again.
         unread = [(name, size) for name, size in self._files() if marks.get(name) != str(size)]
+        # In the order of their streams, which is that of several indexes.
+        unread.sort(key=lambda file: file[0].rpartition("/")[2])
         items: list[tuple[str, object]] = []
         read: dict[str, str] = {}
         refusals: list[str] = []
@@ -53,7 +55,7 @@ class GitFolder:
                 yield Delivery(items, read, len(unread) - done, refusals)
                 items, read, refusals = [], {}, []
 
-    def send(self, events: Sequence[Event]) -> None:
+    def send(self, events: Sequence[Event]) -> list[str]:
         streams: dict[str, list[Event]] = {}
         for event in events:
             streams.setdefault(event.stream, []).append(event)
@@ -63,6 +65,7 @@ class GitFolder:
                 text = json.dumps(list(map(to_wire, own[start:][:_EVENTS_PER_FILE])), ensure_ascii=False, indent=1)
                 kind = ".forgotten" if own[0].type == TOMBSTONE and own[0].is_trusted else ""
                 write_atomically(shelf / f"{stream}.{os.urandom(5).hex()}{kind}.json", text + "\n")
+        return []
 
     def erase(self, streams: Collection[str]) -> None:
         for stream in streams:
@@ -89,7 +92,8 @@ class GitFolder:
         if size > MAX_FILE_BYTES:
             raise ValueError(f"it is over {MAX_FILE_BYTES // 1_000_000} MB")
         try:
-            values = json.loads((self._folder / name).read_bytes())
+            with open(f"{self._folder}/{name}", "rb", buffering=0) as file:
+                values = json.loads(file.read())
         except (ValueError, RecursionError) as error:
             raise ValueError("it is not JSON") from error
         if not isinstance(values, list):
