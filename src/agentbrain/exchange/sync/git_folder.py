@@ -123,7 +123,8 @@ class GitFolder:
                     unread[file] = mark
             if is_settled:
                 stamps[name] = str(changed)
-        return unread, stamps
+        # In the order of their streams, which is that of several indexes.
+        return dict(sorted(unread.items(), key=lambda file: file[0].rpartition("/")[2])), stamps
 
     def _values(self, name: str) -> list[object]:
         path = self._folder / name

@@ -56,12 +56,12 @@ _ENVELOPE = TypeAdapter(_Envelope)
 _strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
-def inspected(value: object, patterns: Patterns) -> Event:
+def inspected(value: object, patterns: Patterns, *, any_size: bool = False) -> Event:
     """A body that this version does not know is redacted, and otherwise left for those that do."""
     try:
         given = _ENVELOPE.validate_python(value)
         shape = _shape(given)
-        if len(_strict_json(given["body"]).encode(errors="replace")) > MAX_EVENT_BYTES:
+        if len(_strict_json(given["body"]).encode(errors="replace")) > MAX_EVENT_BYTES and not any_size:
             raise Refusal(f"it is over {MAX_EVENT_BYTES // 1000} kB")
         body = clean(given["body"], "", patterns) if shape else _redacted(given["body"], patterns)
         if shape:
@@ -97,7 +97,7 @@ def _shape(given: _Envelope) -> TypeAdapter[Any] | None:
     return shape_of(type, stream, given["actor"].get("origin", ""))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _actor(fields: tuple[tuple[str, object], ...], patterns: Patterns) -> Actor:
     return Actor(**{"origin": "agent", **{name: clean(value, "name", patterns) for name, value in fields}})
 
