@@ -40,7 +40,7 @@ def test_the_python_example_runs(shop):
 
 def test_every_documented_method_exists(brain):
     rows = re.findall(r"^\| `brain\.?([\w.]*)` \| (.*) \|$", page("docs/commands.md"), re.MULTILINE)
-    assert len(rows) == 33
+    assert len(rows) == 34
     for part, methods in rows:
         owner = attrgetter(part)(brain) if part else brain
         assert all(callable(getattr(owner, name)) for name in re.findall(r"`(\w+)`", methods.partition("(")[0]))

@@ -52,7 +52,7 @@ def project_from(line: dict[str, Any]) -> StoredProject:
 
 
 def event_from(line: dict[str, Any], patterns: Patterns) -> Event:
-    event, marks = inspected(line, patterns), _validated(_MARKS, line)
+    event, marks = inspected(line, patterns, any_size=True), _validated(_MARKS, line)
     is_trusted = not (marks.get("untrusted") or event.is_secondhand)
     return event._replace(channel=marks.get("channel", ""), is_trusted=is_trusted)
 
