@@ -265,26 +265,26 @@ def test_a_project_that_was_connected_before_the_restore_finds_its_memory(machin
 
 
 def test_sync_keeps_todays_choices_and_brings_back_what_was_shared(machine, shop):
-    ann, bob = (Teammate(machine, shop, name) for name in ("ann", "bob"))
-    bob.user.sync.git()
-    bob.user.lessons.learn("preference", "Use tabs in makefiles")
-    ann.user.sync.git(trust=True)
-    ann.pull_from(bob)
-    assert len(ann.user.lessons.preferences()) == 1
-    file = ann.user.backup(machine.home / "ann.backup").path
-    reject(ann.user)
-    ann.user.sync.run()
-    ann.user.sync.trust("git", trusted=False)
+    one, two = (Teammate(machine, shop, name) for name in ("one", "two"))
+    two.user.sync.git()
+    two.user.lessons.learn("preference", "Use tabs in makefiles")
+    one.user.sync.git(trust=True)
+    one.pull_from(two)
+    assert len(one.user.lessons.preferences()) == 1
+    file = one.user.backup(machine.home / "one.backup").path
+    reject(one.user)
+    one.user.sync.run()
+    one.user.sync.trust("git", trusted=False)
 
-    ann.user.restore(file)
+    one.user.restore(file)
 
-    assert actions(ann.user) == set() and ann.user.lessons.preferences() == []
-    files = snapshot(ann.folder / ".agentbrain")
-    [result] = ann.user.sync.run()
-    assert not result.status.trusted and actions(ann.user) == {LIMITER["action"]}
-    assert snapshot(ann.folder / ".agentbrain") == files
-    ann.user.sync.off()
-    assert "stays off" in ann.user.restore(file).notes[0] and ann.user.sync.status() == []
+    assert actions(one.user) == set() and one.user.lessons.preferences() == []
+    files = snapshot(one.folder / ".agentbrain")
+    [result] = one.user.sync.run()
+    assert not result.status.trusted and actions(one.user) == {LIMITER["action"]}
+    assert snapshot(one.folder / ".agentbrain") == files
+    one.user.sync.off()
+    assert "stays off" in one.user.restore(file).notes[0] and one.user.sync.status() == []
 
 
 def test_an_agent_gets_no_sealed_vote_and_no_lesson_for_people_only(machine, shop, brain):
