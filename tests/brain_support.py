@@ -8,13 +8,12 @@ from typer.testing import CliRunner
 
 from agentbrain import Actor
 from agentbrain.base import clock
-from agentbrain.cli.app import app
 from agentbrain.clients.contract import HookCall
 from agentbrain.hooks.conversation import answer
 
 
 def brain(*words, stdin=None):
-    result = CliRunner().invoke(app, ["brain", *map(str, words)], input=stdin, catch_exceptions=False)
+    result = CliRunner().invoke(app_for(["brain"]), ["brain", *map(str, words)], input=stdin, catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
 

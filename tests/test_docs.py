@@ -10,7 +10,7 @@ import typer
 from support import ROOT, write
 
 from agentbrain.base.settings import RULES, Settings, load_settings
-from agentbrain.cli.app import app
+from agentbrain.cli.app import app_for
 from agentbrain.mcp.tools import TOOLS
 
 
@@ -47,7 +47,7 @@ def test_every_documented_method_exists(brain):
 
 
 def test_every_command_has_help_and_is_in_the_manual():
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(app_for()).commands.items():
         assert command.help and all(parameter.help for parameter in command.params), name
         assert command.hidden or f"`{name}" in page("docs/commands.md"), name
 

@@ -12,14 +12,10 @@ from agentbrain.base.home import default_home, store_path
 from agentbrain.clients import shell_actor
 from agentbrain.code.codebases import Codebases
 from agentbrain.context.briefing import Briefing
-from agentbrain.context.code_reader import CodeReader
-from agentbrain.context.impact import Impacts
 from agentbrain.context.learning import Learning
-from agentbrain.context.promotions import Promotions
 from agentbrain.context.routing.memory_choice import MemoryChoice
 from agentbrain.context.routing.router import Router
 from agentbrain.context.task_briefs import TaskBriefs
-from agentbrain.context.task_status import TaskStatus
 from agentbrain.exchange.report import ImportReport
 from agentbrain.exchange.reverts import Reverts
 from agentbrain.exchange.vault.vaults import Vaults
@@ -32,13 +28,9 @@ from agentbrain.memory.memories import Memories
 from agentbrain.memory.notes import Notes
 from agentbrain.memory.patterns import Patterns
 from agentbrain.memory.reader import Reader
-from agentbrain.memory.scorecards import Scorecards
 from agentbrain.memory.standing import Standings
 from agentbrain.memory.view import MemoryView
 from agentbrain.memory.warnings import Warnings
-from agentbrain.runner.choosing import Chooser
-from agentbrain.runner.delegation import Delegation
-from agentbrain.runner.runs import Runs
 from agentbrain.search.failures import FailureSearch
 from agentbrain.search.index import SearchIndex
 from agentbrain.sessions.latest import latest_digest
@@ -46,18 +38,26 @@ from agentbrain.sessions.sessions import Sessions
 from agentbrain.sessions.waking import synced_project, wake_sync
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.commits import RunningFlag
-from agentbrain.tasks.history import History
 from agentbrain.tasks.parts import TaskParts
-from agentbrain.tasks.presence import Presence
 from agentbrain.tasks.units import Units
 from agentbrain.tasks.verdicts import Verdicts
 from agentbrain.tasks.view import TaskView
 
 if TYPE_CHECKING:
+    from agentbrain.context.code_reader import CodeReader
+    from agentbrain.context.impact import Impacts
+    from agentbrain.context.promotions import Promotions
+    from agentbrain.context.task_status import TaskStatus
     from agentbrain.exchange.backup.creating import Backup
     from agentbrain.exchange.backup.restoring import Restored
     from agentbrain.exchange.dump.writing import Dumped
     from agentbrain.exchange.sync.sync import Sync
+    from agentbrain.memory.scorecards import Scorecards
+    from agentbrain.runner.choosing import Chooser
+    from agentbrain.runner.delegation import Delegation
+    from agentbrain.runner.runs import Runs
+    from agentbrain.tasks.history import History
+    from agentbrain.tasks.presence import Presence
 
 StrPath = str | os.PathLike[str]
 
@@ -98,15 +98,11 @@ class Brain:
         self.units = Units(workspace, experiments)
         self.lessons = Learning(workspace, reader, index, self.units, Verdicts(workspace, self.units, experiments))
         self.notes = Notes(workspace, reader)
-        self.scorecards = Scorecards(workspace, reader, standings)
-        self.code = CodeReader(workspace, codebases)
-        self.impacts = Impacts(workspace, reader, codebases)
         self.projects = workspace.projects
         self.reverts = Reverts(workspace, reader)
         self.gateway = Gateway(workspace)
         choice = MemoryChoice(workspace, reader, index, self.warnings, self.facts)
         self.router = Router(workspace, reader, index, choice, self.gateway)
-        self.promotions = Promotions(workspace, reader, self.facts)
 
         workspace.log.views += [TaskView(workspace.database), RunningFlag(workspace.database)]
         read_digest = partial(latest_digest, workspace, reader)
@@ -117,27 +113,84 @@ class Brain:
         self.worktrees = parts.worktrees
         self.policy = parts.review.policies
         self.reviews = parts.review.reviews
-        self.history = History(parts)
-        self.status = TaskStatus(parts)
         self.briefs = TaskBriefs(parts, self.warnings, choice)
         self.messages = parts.messages
-        self.presence = Presence(parts)
-        self.agents = Chooser(parts)
-        self.runs = Runs(parts, self.briefs, self.agents, self.sessions)
-        self.delegation = Delegation(parts, self.runs)
 
         # For the product's own ways in. They are not part of the public API.
         self._workspace = workspace
         self._parts = parts
         self._index = index
+        self._standings = standings
         self._codebases = codebases
         self._briefing = Briefing(
             workspace, reader, self.warnings, self.lessons, self.router, self.sessions, self.briefs
         )
 
+    # These parts are imported when first used, since most commands and hooks have no use for them.
+
+    @cached_property
+    def scorecards(self) -> "Scorecards":
+        from agentbrain.memory.scorecards import Scorecards
+
+        return Scorecards(self._workspace, self._parts.memories, self._standings)
+
+    @cached_property
+    def code(self) -> "CodeReader":
+        from agentbrain.context.code_reader import CodeReader
+
+        return CodeReader(self._workspace, self._codebases)
+
+    @cached_property
+    def impacts(self) -> "Impacts":
+        from agentbrain.context.impact import Impacts
+
+        return Impacts(self._workspace, self._parts.memories, self._codebases)
+
+    @cached_property
+    def promotions(self) -> "Promotions":
+        from agentbrain.context.promotions import Promotions
+
+        return Promotions(self._workspace, self._parts.memories, self.facts)
+
+    @cached_property
+    def history(self) -> "History":
+        from agentbrain.tasks.history import History
+
+        return History(self._parts)
+
+    @cached_property
+    def status(self) -> "TaskStatus":
+        from agentbrain.context.task_status import TaskStatus
+
+        return TaskStatus(self._parts)
+
+    @cached_property
+    def presence(self) -> "Presence":
+        from agentbrain.tasks.presence import Presence
+
+        return Presence(self._parts)
+
+    @cached_property
+    def agents(self) -> "Chooser":
+        from agentbrain.runner.choosing import Chooser
+
+        return Chooser(self._parts)
+
+    @cached_property
+    def runs(self) -> "Runs":
+        from agentbrain.runner.runs import Runs
+
+        return Runs(self._parts, self.briefs, self.agents, self.sessions)
+
+    @cached_property
+    def delegation(self) -> "Delegation":
+        from agentbrain.runner.delegation import Delegation
+
+        return Delegation(self._parts, self.runs)
+
     @cached_property
     def sync(self) -> "Sync":
-        from agentbrain.exchange.sync.sync import Sync  # Most commands and hooks have no use for it.
+        from agentbrain.exchange.sync.sync import Sync
         from agentbrain.tasks.losses import Losses
 
         return Sync(self._workspace, Losses(self._workspace, self._parts.sessions).on_arrival)

@@ -12,9 +12,11 @@ def main() -> None:
     gc.disable()
     import typer
 
-    from agentbrain.cli.app import app
+    from agentbrain.cli.app import app_for
     from agentbrain.cli.terminal import bare_command
 
+    words = sys.argv[1:] or bare_command()
+    app = app_for(words)
     gc.freeze()
     gc.enable()
     for stream in (sys.stdout, sys.stderr):
@@ -22,7 +24,7 @@ def main() -> None:
             # A console that cannot show a character must not fail on it.
             stream.reconfigure(errors="backslashreplace")
     try:
-        sys.exit(app(sys.argv[1:] or bare_command(), prog_name="agentbrain", standalone_mode=False))
+        sys.exit(app(words, prog_name="agentbrain", standalone_mode=False))
     except typer.Abort:
         sys.exit(1)
     except typer.TyperException as error:

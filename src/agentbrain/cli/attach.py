@@ -16,10 +16,6 @@ from agentbrain.cli.running import transcript_line
 from agentbrain.runner.attaching import follow
 
 
-def add_to(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Agents")(attach)
-
-
 def attach(
     session: Annotated[str, typer.Argument(metavar="SESSION", help="A session's id, or its start.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,

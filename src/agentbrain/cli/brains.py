@@ -14,7 +14,7 @@ from agentbrain.context.brains.command import run, words_in
 from agentbrain.context.brains.listing import listing
 from agentbrain.context.brains.window import Window
 
-TAKES_ANY_WORDS = {"ignore_unknown_options": True}
+OPTIONS = {"brain": {"context_settings": {"ignore_unknown_options": True}}}
 
 _FORMS = "NAME, none, new NAME [--at FOLDER], add NAME [PATH], rename OLD NEW, remove NAME, or help. Default: list."
 

@@ -11,12 +11,6 @@ from agentbrain.context import task_lines
 from agentbrain.context.task_setup import initialize
 
 
-def add_to(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Set up")(init)
-    for command in (status, checkpoint, handoff, resume):
-        app.command(rich_help_panel="Tasks")(command)
-
-
 def init(
     worktrees: Annotated[bool, typer.Option("--worktrees", help="Give every new task a git worktree.")] = False,
     as_json: Json = False,

@@ -16,7 +16,7 @@ from agentbrain.clients import shell_actor
 from agentbrain.context.task_setup import initialize
 from agentbrain.install import connection
 from agentbrain.install.browser import open_privately
-from agentbrain.install.room_process import KEEP_COMMAND, RoomProcess
+from agentbrain.install.room_process import RoomProcess
 from agentbrain.install.wanted import installed_clients
 
 USUAL_PORT = 3333
@@ -25,12 +25,6 @@ Port = Annotated[
     int, typer.Option(min=0, max=65535, envvar="OFFICE_PORT", help="If it is busy, the next free one is used.")
 ]
 NoOpen = Annotated[bool, typer.Option("--no-open", help="Do not open the browser.")]
-
-
-def add_to(app: typer.Typer) -> None:
-    for command in (on, off, ui):
-        app.command(rich_help_panel="Watch")(command)
-    app.command(KEEP_COMMAND, hidden=True)(keep_room)
 
 
 def on(port: Port = USUAL_PORT, no_open: NoOpen = False) -> None:

@@ -21,12 +21,6 @@ from agentbrain.tasks.records import DONE, REVIEW
 from agentbrain.tasks.task_sessions import Session
 
 
-def add_to(app: typer.Typer) -> None:
-    for command in (route, delegate, worker, agents):
-        app.command(rich_help_panel="Agents")(command)
-    app.add_typer(task_queue.app, name="queue", rich_help_panel="Agents")
-
-
 def route(
     task: TaskId = "",
     run: Annotated[bool, typer.Option("--run", help="Start the best agent on it.")] = False,

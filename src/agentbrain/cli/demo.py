@@ -2,13 +2,7 @@
 
 import os
 
-import typer
-
 from agentbrain.cli.control_room import USUAL_PORT, NoOpen, Port, end_on_signals
-
-
-def add_to(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Watch")(demo)
 
 
 def demo(port: Port = USUAL_PORT, no_open: NoOpen = False) -> None:

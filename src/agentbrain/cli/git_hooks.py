@@ -15,14 +15,10 @@ from agentbrain.install.commit_hook import install_hook, uninstall_hook
 from agentbrain.install.places import project_at
 from agentbrain.tasks.commits import checkpoint_commit
 
-hooks = typer.Typer(help="Write a checkpoint after each git commit.", no_args_is_help=True)
+app = typer.Typer(help="Write a checkpoint after each git commit.", no_args_is_help=True)
 
 
-def add_to(app: typer.Typer) -> None:
-    app.add_typer(hooks, name="hooks", rich_help_panel="Set up")
-
-
-@hooks.command()
+@app.command()
 def install(project: Folder = ".", dry_run: DryRun = False) -> None:
     """Install the post-commit hook, beside any that is there."""
     if own_store.get():
@@ -34,7 +30,7 @@ def install(project: Folder = ".", dry_run: DryRun = False) -> None:
     _print(lines, dry_run, done if lines else "The hook is installed already.")
 
 
-@hooks.command()
+@app.command()
 def uninstall(project: Folder = ".", dry_run: DryRun = False) -> None:
     """Remove our post-commit hook, and leave any other as it was."""
     checkout = project_at(project, optional=False)
@@ -43,7 +39,7 @@ def uninstall(project: Folder = ".", dry_run: DryRun = False) -> None:
     _print(lines, dry_run, "Removed the hook." if lines else "The hook is not installed.")
 
 
-@hooks.command(hidden=True)
+@app.command(hidden=True)
 def post_commit(
     commit: Annotated[str, typer.Argument(help="The commit that was made.")],
     branch: Annotated[str, typer.Argument(help="The branch that it was made on.")] = "",

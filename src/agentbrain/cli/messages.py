@@ -8,11 +8,6 @@ from agentbrain.cli.common import Json, Limit, open_brain, show
 from agentbrain.context import office_replies
 
 
-def add_to(app: typer.Typer) -> None:
-    for command in (message, inbox, office, detect_stalls):
-        app.command(rich_help_panel="Agents")(command)
-
-
 def message(
     to: Annotated[str, typer.Argument(metavar="TO", help="An agent's id, a session's id, developer or all.")],
     text: Annotated[list[str], typer.Argument(metavar="TEXT", help="Up to 4,000 characters.")],

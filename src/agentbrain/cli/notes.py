@@ -7,10 +7,6 @@ import typer
 from agentbrain.cli.common import Json, open_brain, show
 
 
-def add_to(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Learn")(remember)
-
-
 def remember(
     title: Annotated[str, typer.Argument(help="A few words that name it.")],
     text: Annotated[str, typer.Argument(help="What is worth finding again.")],

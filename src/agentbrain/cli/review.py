@@ -14,19 +14,12 @@ from agentbrain.cli.running import show_line
 from agentbrain.context import review_replies
 from agentbrain.runner.launch import RunOptions
 from agentbrain.tasks.records import REVIEW
-from agentbrain.tasks.review.judging import WORK_COMMAND
 from agentbrain.tasks.review.records import CHANGES, FAILED, UNTRUSTED
 from agentbrain.tasks.review.reviews import how_to_override
 
 Clear = Annotated[bool, typer.Option("--none", help="Have none.")]
 
 _DIFF_LINES = 400
-
-
-def add_to(app: typer.Typer) -> None:
-    for command in (review, lead, council, checks, trust):
-        app.command(rich_help_panel="Review")(command)
-    app.command(WORK_COMMAND, hidden=True)(_work_on_review)
 
 
 def review(
@@ -105,7 +98,7 @@ def trust(yes: Yes = False) -> None:
             print("They are trusted in this checkout, until they change.")
 
 
-def _work_on_review(task: Annotated[str, typer.Argument(help="A task's id.")]) -> None:
+def work_on_review(task: Annotated[str, typer.Argument(help="A task's id.")]) -> None:
     """Run a result's checks, and carry out its verdict if it has one."""
     with open_brain() as brain:
         brain._parts.review.judging.advance(task)

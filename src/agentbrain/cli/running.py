@@ -10,7 +10,6 @@ from typer.core import TyperCommand
 
 from agentbrain.base.actor import Actor
 from agentbrain.base.errors import UsageError
-from agentbrain.base.keeper import DETACHED_RUN
 from agentbrain.base.wording import word
 from agentbrain.brain import Brain
 from agentbrain.cli import run_flags as flags
@@ -163,7 +162,4 @@ def report(result: Run) -> None:
         raise typer.Exit(1)
 
 
-def add_to(app: typer.Typer) -> None:
-    app.command(cls=_TakesCommand, rich_help_panel="Agents")(run)
-    app.command(rich_help_panel="Agents")(stop)
-    app.command(DETACHED_RUN, hidden=True)(run_detached)
+OPTIONS = {"run": {"cls": _TakesCommand}}

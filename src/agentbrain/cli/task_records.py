@@ -16,11 +16,6 @@ from agentbrain.tasks.history import USUAL_KEEP
 from agentbrain.tasks.timeline import moment_line
 
 
-def add_to(app: typer.Typer) -> None:
-    for command in (log, export, prune):
-        app.command(rich_help_panel="Tasks")(command)
-
-
 def log(
     task: TaskId = "",
     prompt: Annotated[str | None, typer.Option(metavar="SESSION", help="Print what this session was given.")] = None,

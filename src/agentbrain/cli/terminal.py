@@ -12,11 +12,6 @@ from agentbrain.base.home import is_too_wide
 from agentbrain.cli.common import open_brain, own_store
 
 
-def add_to(app: typer.Typer) -> None:
-    for command in (console, top, notify):
-        app.command(rich_help_panel="Watch")(command)
-
-
 def bare_command() -> list[str]:
     """What `agentbrain` means with no arguments."""
     return ["console"] if _has_terminal() and _is_in_project() else ["--help"]

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-import typer
-
 from agentbrain.base.intake import printable
 from agentbrain.base.wording import count, listed
 from agentbrain.brain import Brain
@@ -14,10 +12,6 @@ if TYPE_CHECKING:
     from agentbrain.exchange.vault.vault import VaultReport
 
 _PROBLEMS_SHOWN = 10
-
-
-def add_to(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Watch")(vault)
 
 
 def vault(as_json: Json = False) -> None:

@@ -11,14 +11,10 @@ from agentbrain.cli.common import Json, TaskId, open_brain, show
 from agentbrain.tasks.merges import Merge
 from agentbrain.tasks.worktrees import Pruned, WorktreeState
 
-_app = typer.Typer(help="Give tasks their own git worktrees, and merge them back.", no_args_is_help=True)
+app = typer.Typer(help="Give tasks their own git worktrees, and merge them back.", no_args_is_help=True)
 
 
-def add_to(app: typer.Typer) -> None:
-    app.add_typer(_app, name="worktree", rich_help_panel="Tasks")
-
-
-@_app.command()
+@app.command()
 def add(task: TaskId = "", as_json: Json = False) -> None:
     """Give a task its own worktree and branch."""
     with open_brain() as brain:
@@ -29,7 +25,7 @@ def add(task: TaskId = "", as_json: Json = False) -> None:
         )
 
 
-@_app.command("list")
+@app.command("list")
 def list_(as_json: Json = False) -> None:
     """List the tasks' worktrees, and what each holds that is not merged."""
     with open_brain() as brain:
@@ -37,7 +33,7 @@ def list_(as_json: Json = False) -> None:
         show(camel_json(states), list(map(_state_line, states)) or ["No task has a worktree."], as_json)
 
 
-@_app.command()
+@app.command()
 def merge(task: TaskId = "", as_json: Json = False) -> None:
     """Commit a task's work on its branch, merge that, mark the task done and remove its worktree."""
     with open_brain() as brain:
@@ -45,7 +41,7 @@ def merge(task: TaskId = "", as_json: Json = False) -> None:
         show(camel_json(merged), merge_lines(merged), as_json)
 
 
-@_app.command()
+@app.command()
 def remove(
     task: TaskId = "", force: Annotated[bool, typer.Option("--force", help="Discard uncommitted work.")] = False
 ) -> None:
@@ -56,7 +52,7 @@ def remove(
         print(f"Removed the worktree of {was.task_id}. The branch {was.branch} stays{unmerged}.")
 
 
-@_app.command()
+@app.command()
 def prune(
     branches: Annotated[bool, typer.Option("--branches", help="Delete their merged branches too.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would go, and change nothing.")] = False,
