@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from agentbrain import Actor
 from agentbrain.base import clock
+from agentbrain.cli.app import app_for
 from agentbrain.clients.contract import HookCall
 from agentbrain.hooks.conversation import answer
 

@@ -16,10 +16,10 @@ from agentbrain.context.protocol import text_called
 MaxChars = Annotated[int, typer.Option(help="The most to print. Detail goes before names.")]
 RepoArgument = Annotated[str, typer.Argument(help="A project's name or path. Default: the current one.")]
 
-san = typer.Typer(help="Outline a file, map a folder, search, or measure the savings.")
+app = typer.Typer(help="Outline a file, map a folder, search, or measure the savings.")
 
 
-@san.command("show")
+@app.command("show")
 def show_file(
     path: Annotated[str, typer.Argument(help="A source file.")],
     detail: Annotated[str, typer.Option(help="sig, or full to add purpose, imports, calls and errors.")] = "sig",
@@ -34,7 +34,7 @@ def show_file(
         show({"path": path, "san": text}, [text], as_json)
 
 
-@san.command("map")
+@app.command("map")
 def map_folder(
     path: Annotated[str, typer.Argument(help="A folder.")] = ".",
     max_chars: MaxChars = 4000,
@@ -45,7 +45,7 @@ def map_folder(
     show_file(path, "sig", "", max_chars, repo, as_json)
 
 
-@san.command()
+@app.command()
 def query(
     keyword: Annotated[str, typer.Argument(help="Words in a name, signature or doc comment.")],
     limit: Limit = 10,
@@ -58,7 +58,7 @@ def query(
         show(found, code_replies.found(found), as_json)
 
 
-@san.command()
+@app.command()
 def measure(
     path: Annotated[str, typer.Argument(help="A folder or a file.")] = ".", repo: Repo = "", as_json: Json = False
 ) -> None:
@@ -76,7 +76,7 @@ def measure(
     show(measures, [heading, *rows] if rows else ["No source files in a supported language."], as_json)
 
 
-@san.command()
+@app.command()
 def compiler() -> None:
     """Print the brain-compiler agent, to save as .claude/agents/brain-compiler.md."""
     print(text_called("brain-compiler"))
