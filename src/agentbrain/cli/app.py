@@ -8,6 +8,7 @@ import typer
 from agentbrain.base.errors import UsageError
 from agentbrain.cli.commands import COMMANDS, add_commands
 from agentbrain.cli.common import Db, choose_store
+from agentbrain.cli.overview import Overview, print_all_commands
 
 _ON_THE_SHARED_STORE = (
     *("connect", "disconnect", "rules", "doctor", "diagnose", "validate", "model", "team"),
@@ -17,7 +18,7 @@ _ON_THE_SHARED_STORE = (
 
 def app_for(words: Sequence[str] = ()) -> typer.Typer:
     """With only the command that these words begin with, if they do: the others would slow its start."""
-    app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
+    app = typer.Typer(cls=Overview, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
     add_commands(app, words[:1] if words and words[0] in COMMANDS else COMMANDS)
     return app
@@ -35,8 +36,10 @@ def _root(
     context: typer.Context,
     db: Db = None,
     _: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+    _all: Annotated[
+        bool, typer.Option("--help-all", help="Describe every command.", callback=print_all_commands)
+    ] = False,
 ) -> None:
-    """Local memory for AI coding agents: an approach rejected once warns every later agent."""
     if db is not None and context.invoked_subcommand in _ON_THE_SHARED_STORE:
         raise UsageError(f"{context.invoked_subcommand} is about the shared store, which hooks use. Leave out --db.")
     choose_store(db)

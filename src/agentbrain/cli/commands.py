@@ -46,8 +46,8 @@ _GROUPS = {
         "messages": "message inbox office detect-stalls",
     },
     "Review": {"review": "review lead council checks trust"},
-    "Share and keep": {"sync": "sync", "backup": "backup restore dump"},
-    "Run": {"upkeep": "mcp work rebuild"},
+    "Share": {"sync": "sync", "backup": "backup restore dump"},
+    "Serve": {"upkeep": "mcp work rebuild"},
     _HIDDEN: {
         "setup": "diagnose validate",
         "upkeep": "work-on-sync",
@@ -67,14 +67,18 @@ COMMANDS = {
 }
 
 
+def by_job() -> dict[str, list[str]]:
+    return {job: " ".join(modules.values()).split() for job, modules in _GROUPS.items() if job != _HIDDEN}
+
+
 def add_commands(app: typer.Typer, names: Collection[str]) -> None:
     """A module's `OPTIONS` say how any of its commands are parsed, if not as usual."""
     for name in names:
         group, source = COMMANDS[name]
         module = import_module(f"agentbrain.cli.{source}")
         if name in _WITH_SUBCOMMANDS:
-            app.add_typer(module.app, name=name, rich_help_panel=group)
+            app.add_typer(module.app, name=name)
         else:
             function = getattr(module, _FUNCTIONS.get(name, name.replace("-", "_")))
             options = getattr(module, "OPTIONS", {}).get(name, {})
-            app.command(name, rich_help_panel=group, hidden=group == _HIDDEN, **options)(function)
+            app.command(name, hidden=group == _HIDDEN, **options)(function)
