@@ -22,7 +22,7 @@ def test_help_fits_a_screen_and_names_every_command_and_option(machine):
 
 def test_bash_completes_commands_subcommands_and_flags(machine):
     script = r"""
-        agentbrain --install-completion >/dev/null
+        agentbrain completion bash >> ~/.bashrc
         source ~/.bashrc
         for line in "pre" "task cr" "run --fail"; do
             COMP_WORDS=(agentbrain $line)

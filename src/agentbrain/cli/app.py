@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from agentbrain.base.errors import UsageError
+from agentbrain.cli import completion
 from agentbrain.cli.commands import COMMANDS, add_commands
 from agentbrain.cli.common import Db, choose_store
 from agentbrain.cli.overview import Overview, print_all_commands
@@ -18,7 +19,8 @@ _ON_THE_SHARED_STORE = (
 
 def app_for(words: Sequence[str] = ()) -> typer.Typer:
     """With only the command that these words begin with, if they do: the others would slow its start."""
-    app = typer.Typer(cls=Overview, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(cls=Overview, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    completion.prepare_if_asked()
     app.callback()(_root)
     add_commands(app, words[:1] if words and words[0] in COMMANDS else COMMANDS)
     return app

@@ -14,6 +14,7 @@ _GROUPS = {
         "upkeep": "import",
         "git_hooks": "hooks",
         "team_setup": "team",
+        "completion": "completion",
     },
     "Watch": {"control_room": "on off ui", "demo": "demo", "terminal": "console top notify", "vault": "vault"},
     "Decide": {"decisions": "pre-check log-decision log-outcome log-feedback"},

@@ -18,7 +18,6 @@ Local memory for AI coding agents. Begin with `agentbrain connect` in a project.
 
 COMMAND --help explains one command, and --help-all gives a line on each.
 --db FILE uses a store of its own. --version prints the version.
---install-completion completes commands in your shell (or --show-completion).
 """
 
 
