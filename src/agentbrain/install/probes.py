@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -35,11 +36,14 @@ def list_and_call(server: Mapping[str, Any], folder: str) -> list[str]:
             process = subprocess.Popen(command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=errors)
         except OSError as error:
             raise BrainError(f"the server does not start: {error}") from error
+        started = time.monotonic()
         timer = threading.Timer(_SECONDS, process.kill)
         timer.start()
         try:
             return _converse(process)
         except (OSError, ValueError, LookupError) as error:
+            if time.monotonic() - started >= _SECONDS:
+                raise BrainError(f"the server gave no answer in {_SECONDS} s") from error
             errors.seek(0)
             raise BrainError(f"the server gave no proper answer: {_last_line(errors.read())}") from error
         finally:
