@@ -9,8 +9,9 @@ from agentbrain.base.checkout import MARKER
 from agentbrain.memory.traces import erase_traces
 from agentbrain.store import identity
 from agentbrain.store.database import Database
-from agentbrain.store.events import EVENT_VERSION, TOMBSTONE, Event
+from agentbrain.store.events import TOMBSTONE, Event
 from agentbrain.store.identity import Known
+from agentbrain.store.log import erases
 from agentbrain.store.workspace import Workspace
 
 
@@ -70,10 +71,6 @@ def add_events(workspace: Workspace, events: Iterable[Event]) -> list[Event]:
                     erase_traces(workspace, earlier)
                 new += log.merge([tombstone])
     return new
-
-
-def erases(event: Event) -> bool:
-    return event.type == TOMBSTONE and event.is_trusted and event.version <= EVENT_VERSION
 
 
 def _counterpart(ours: Known, theirs: Sequence[Known]) -> Known | None:

@@ -11,13 +11,14 @@ from agentbrain.base.errors import StoreError
 from agentbrain.base.wording import count, listed
 from agentbrain.exchange.sync.arrivals import Arrivals
 from agentbrain.exchange.sync.channels import Channel, Channels
-from agentbrain.exchange.union import add_events, add_projects, erases, stored_projects
+from agentbrain.exchange.union import add_events, add_projects, stored_projects
 from agentbrain.guard.arrears import WAITING
 from agentbrain.search.vector_cache import VectorCache
 from agentbrain.store.copies import SOURCE, lineage
 from agentbrain.store.database import Database
 from agentbrain.store.events import COLUMNS, TOMBSTONE, Event, from_row
 from agentbrain.store.foreign import copy_of
+from agentbrain.store.log import erases
 from agentbrain.store.workspace import Workspace
 
 _OF_THE_MOMENT = ("activity", "presence", "jobs")

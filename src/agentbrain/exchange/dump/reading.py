@@ -13,9 +13,10 @@ from agentbrain.exchange.dump.lines import FORMAT, TABLES, VERSION, Table
 from agentbrain.exchange.dump.shapes import event_from, project_from, row_from
 from agentbrain.exchange.report import ImportReport
 from agentbrain.exchange.sync.inspection import Refusal
-from agentbrain.exchange.union import StoredProject, add_events, add_projects, erases
+from agentbrain.exchange.union import StoredProject, add_events, add_projects
 from agentbrain.store.events import TOMBSTONE, Event
 from agentbrain.store.identity import add_project
+from agentbrain.store.log import erases
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.entries import CHECKPOINT, HANDOFF
 

@@ -9,7 +9,7 @@ from agentbrain.base.errors import BrainError
 from agentbrain.base.intake import clean
 from agentbrain.exchange.sync.carrier import Delivery, Inspected
 from agentbrain.exchange.sync.channels import Channel, Channels
-from agentbrain.memory.traces import erase_traces
+from agentbrain.exchange.union import add_events
 from agentbrain.store.directory import GLOBAL
 from agentbrain.store.events import TOMBSTONE, Event
 from agentbrain.store.log import erases
@@ -113,11 +113,7 @@ class Arrivals:
         return placed, refusals
 
     def _merge(self, events: Sequence[Event]) -> list[Event]:
-        log = self._workspace.log
-        for tombstone in filter(erases, events):
-            if earlier := log.read(tombstone.stream):
-                erase_traces(self._workspace, earlier)
-        new = log.merge(events)
+        new = add_events(self._workspace, events)
         self._on_arrival(new)
         return new
 
