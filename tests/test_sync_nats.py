@@ -1,10 +1,14 @@
 """Sharing memory through a real NATS server."""
 
 import json
+import random
 import shutil
+import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
+from select import select
 
 import pytest
 from nats_cluster import Cluster, free_ports
@@ -12,7 +16,9 @@ from nats_support import held, ids, run
 from support import LIMITER, git, reject, wait_until, write
 from sync_support import Teammate
 
-from agentbrain import BrainError, NotFoundError
+import agentbrain
+from agentbrain import Actor, BrainError, NotFoundError
+from agentbrain.exchange.sync.nats.access import Access
 from agentbrain.exchange.sync.nats.connection import Connection
 
 pytestmark = pytest.mark.real_programs
@@ -158,6 +164,83 @@ def test_a_stream_that_is_made_again_is_refilled_by_everyone(server, pair, strea
     assert held(server, stream) == ids(one) == ids(two)
 
 
+def test_a_stream_that_is_purged_within_its_duplicate_window_is_refilled(server, pair, stream):
+    one, two = pair
+    reject(one.user)
+    run(one), run(two)
+    for first, second in (pair, pair[::-1]):
+        server.api(f"STREAM.PURGE.{stream}")
+        assert (run(first).sent, run(second).sent) == (2, 0)
+        assert held(server, stream) == ids(one)
+
+
+def test_what_is_forgotten_within_the_duplicate_window_and_sent_again_is_erased_again(server, pair, stream):
+    one, two = pair
+    two.user.sync.trust("nats", trusted=False)
+    secret = reject(one.user, "Call the zanzibar endpoint")
+    run(one), run(two)
+    one.user.memories.forget(secret.id)
+    assert "It is erased from the stream" in one.user._spread_forgetting()[0]
+
+    assert two.user.sync.run(again=True)[0].status.held_deletions == 1
+    run(one)
+
+    assert held(server, stream) == ids(one) and not one.user.memories.recall("zanzibar")
+    assert [run(mate).sent for mate in pair] == [0, 0]
+
+
+def test_a_restore_in_the_middle_of_sending_loses_nothing(machine, server, pair, monkeypatch):
+    one, two = pair
+    reject(two.user, "Poll the queue")
+    file, ask = two.user.backup(machine.home / "two.backup").path, Connection.ask
+    reject(one.user)
+
+    def restore_meanwhile(connection, requests, *rest):
+        if requests[0].headers:
+            monkeypatch.setattr(Connection, "ask", ask)
+            agentbrain.restore(file, home=one.home, actor=Actor("user"))
+        return ask(connection, requests, *rest)
+
+    monkeypatch.setattr(Connection, "ask", restore_meanwhile)
+    stream = one.user.sync.nats(server.urls).stream
+    run(one)
+
+    assert held(server, stream) == ids(one) and len(ids(one)) == 4
+
+
+def test_a_restore_on_a_new_machine_says_that_it_lacks_the_way_to_the_servers(machine, pair, stream):
+    one = pair[0]
+    file = one.user.backup(machine.home / "one.backup").path
+    assert "will bring back" in one.user.restore(file).notes[-1]
+    (note,) = agentbrain.restore(file, home=machine.home / "new", actor=Actor("user")).notes
+    assert "sync nats --url" in note and "will bring back" not in note
+
+
+def test_a_silent_server_does_not_hold_up_the_next(server, pair, monkeypatch):
+    monkeypatch.setattr("agentbrain.exchange.sync.nats.connection._CONNECT_SECONDS", 20)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        place, port = f"127.0.0.1:{silent.getsockname()[1]}", server.nodes[0].port
+        monkeypatch.setattr(random, "sample", lambda servers, _: [place, f"127.0.0.1:{port}"])
+        with closing(Connection(Access().at([place, *server.urls]))) as connection, silent.accept()[0] as caller:
+            assert connection.api("STREAM.NAMES")["total"] == 0
+            # It was called once, and hung up on.
+            assert caller.recv(1) == b"" and not select([silent], [], [], 0)[0]
+
+
+def test_forgetting_does_not_wait_for_servers_that_are_not_ready(pair, stream, monkeypatch):
+    one, asked = pair[0], []
+
+    def without_a_leader(connection, requests, *rest):
+        asked.append(requests)
+        return [{"error": {"err_code": 10008, "description": "JetStream system temporarily unavailable"}}]
+
+    one.user.memories.forget(reject(one.user).id)
+    with monkeypatch.context() as patch:
+        patch.setattr(Connection, "ask", without_a_leader)
+        assert one.user._spread_forgetting()[0].startswith("Not reached yet: nats") and len(asked) == 1
+    assert run(one).sent == 1
+
+
 def test_a_server_restored_from_an_older_backup_is_refilled(tmp_path, server, pair, stream):
     (one, two), (node,) = pair, server.nodes
     reject(one.user)
@@ -205,14 +288,16 @@ def test_a_server_that_forbids_deleting_is_reported_and_the_rest_goes_on(server,
     run(one)
     one.user.memories.forget(secret.id)
 
-    result = run(one)
-    assert result.sent == 1 and f"{secret.id} is still on the server" in result.status.last_refusal
+    told = one.user._spread_forgetting()
+    # The second time, the tombstone has left already, as when a live server is quicker.
+    assert told == one.user._spread_forgetting() == [one.user.sync.status()[0].last_refusal]
+    assert f"{secret.id} is still on the server" in told[0] and server.events(stream)[-1]["type"] == "forgotten"
 
 
 def test_details_that_do_not_work_change_nothing(tmp_path, server, pair):
     one, nowhere = pair[0], f"127.0.0.1:{free_ports(1)[0]}"
     with pytest.raises(BrainError, match=f"Cannot connect to NATS at {nowhere} .nothing listens there"):
-        one.user.sync.nats(f"nats://ann:hunter2@{nowhere}")
+        one.user.sync.nats(f"nats://machine:hunter2@{nowhere}")
     with pytest.raises(BrainError, match="fewer --replicas"):
         one.user.sync.nats(server.urls, replicas=3)
     with Cluster(tmp_path / "plain", jetstream=False) as plain, pytest.raises(BrainError, match="JetStream is not"):
@@ -220,7 +305,7 @@ def test_details_that_do_not_work_change_nothing(tmp_path, server, pair):
     assert one.user.sync.status() == [] and not (one.home / "nats").exists()
 
     before = one.user.sync.nats(server.urls, trust=True).status
-    for url in (nowhere, f"http://ann:hunter2@{nowhere}", "nats://ann:hunter2@", "nats://127.0.0.1:99999"):
+    for url in (nowhere, f"http://machine:hunter2@{nowhere}", "nats://machine:hunter2@", "nats://127.0.0.1:99999"):
         with pytest.raises(BrainError) as error:
             one.user.sync.nats(url, trust=False)
         assert "hunter2" not in str(error.value)

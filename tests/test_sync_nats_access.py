@@ -13,6 +13,7 @@ from support import ROOT, reject, write
 from sync_support import Teammate
 
 from agentbrain import BrainError
+from agentbrain.exchange.sync.nats.access import Access
 
 pytestmark = pytest.mark.real_programs
 
@@ -41,7 +42,7 @@ def test_the_manuals_account_works_over_tls_and_its_password_stays_in_one_privat
     for name in ("server", "client"):
         certify(tmp_path, name, "-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "subjectAltName=IP:127.0.0.1")
     manual = (ROOT / "docs/sync-servers.md").read_text()
-    accounts = manual[manual.index("accounts {") :].partition("```")[0].replace("$ANN_PASSWORD", f'"{PASSWORD}"')
+    accounts = manual[manual.index("accounts {") :].partition("```")[0].replace("$MACHINE_PASSWORD", f'"{PASSWORD}"')
     files = f'cert_file: "{tmp_path}/server.pem", key_file: "{tmp_path}/server.key", ca_file: "{tmp_path}/ca.pem"'
     tls = {"tls_ca": f"{tmp_path}/ca.pem", "tls_cert": f"{tmp_path}/client.pem", "tls_key": f"{tmp_path}/client.key"}
 
@@ -54,10 +55,10 @@ def test_the_manuals_account_works_over_tls_and_its_password_stays_in_one_privat
             ({"password": "wrong-one"}, "Authorization Violation"),
         ):
             with pytest.raises(BrainError, match=cause) as error:
-                mate.user.sync.nats(f"tls://{place}", **{"user": "ann", "password": PASSWORD, **tls, **wrong})
+                mate.user.sync.nats(f"tls://{place}", **{"user": "machine", "password": PASSWORD, **tls, **wrong})
             assert PASSWORD not in str(error.value) and "wrong-one" not in str(error.value)
 
-        result = mate.user.sync.nats(f"tls://ann:{PASSWORD.replace('@', '%40')}@{place}", **tls)
+        result = mate.user.sync.nats(f"tls://machine:{PASSWORD.replace('@', '%40')}@{place}", **tls)
         assert (result.sent, result.status.place) == (2, place) and PASSWORD not in repr(result)
         mate.user.memories.forget(reject(mate.user).id)
         assert (run(mate).sent, run(mate).status.refused, server.files_with("Counters are lost")) == (1, 0, [])
@@ -79,10 +80,15 @@ def test_a_token_is_not_offered_to_other_servers_nor_sent_in_the_clear_when_tls_
         assert mate.user.sync.nats(second.urls[0].replace("//", "//s3cret@")).sent == 2
 
 
+def test_only_a_url_that_says_so_gives_up_tls():
+    secure = Access().at(["tls://machine:p@n1,tls://n2"])
+    assert [secure.at([url]).needs_tls for url in ("n1:4222", "n1,n3", "nats://n1")] == [True, True, False]
+
+
 def test_a_user_who_may_only_read_is_told_so(tmp_path, mate):
-    user = '{ user: ann, password: p, permissions: { publish: "$JS.>" } }'
+    user = '{ user: machine, password: p, permissions: { publish: "$JS.>" } }'
     with Cluster(tmp_path / "nats", settings=f"authorization {{ users: [{user}] }}") as server:
-        status = mate.user.sync.nats(server.urls, user="ann", password="p").status
+        status = mate.user.sync.nats(server.urls, user="machine", password="p").status
     assert status.waiting == 2 and "permissions violation" in status.last_error
 
 
@@ -117,4 +123,4 @@ def test_a_credentials_file_signs_in(tmp_path, mate):
         for content in ("", text.replace(user.seed.decode(), "SUdamaged")):
             with pytest.raises(BrainError, match="not a NATS credentials file"):
                 mate.user.sync.nats(server.urls, creds=str(write(tmp_path / "bad.creds", content)))
-        assert mate.user.sync.nats(server.urls, creds=str(write(tmp_path / "ann.creds", text))).sent == 2
+        assert mate.user.sync.nats(server.urls, creds=str(write(tmp_path / "machine.creds", text))).sent == 2

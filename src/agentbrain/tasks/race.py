@@ -5,6 +5,7 @@ The first claim in the log's order holds, unless the other machine gets further:
 
 from dataclasses import replace
 
+from agentbrain.store.copies import lineage
 from agentbrain.store.log import Event
 from agentbrain.tasks.entries import CLAIMED, RELEASED
 from agentbrain.tasks.records import DONE, REVIEW, Holder, Task
@@ -23,11 +24,11 @@ class Race:
         if event.type == CLAIMED:
             return after if self._holds(before, event) else before
         claim = self.lost.get(event.replica)
+        if event.type == RELEASED:
+            self.lost = {replica: each for replica, each in self.lost.items() if not _releases(event, each)}
         if claim is None:
             is_handed_in = after.status == REVIEW != before.status
             return replace(after, elsewhere=event.actor.source or None) if is_handed_in else after
-        if event.type == RELEASED and event.body["session"] == claim.body["session"]:
-            del self.lost[event.replica]
         if _HOW_FAR.get(after.status, 0) <= _HOW_FAR.get(before.status, 0):
             return replace(after, status=before.status, is_owned=before.is_owned)
         if self._holding and (before.is_owned or before.status == REVIEW):
@@ -48,6 +49,11 @@ class Race:
     def _give_to(self, claim: Event) -> None:
         self._holding = claim
         self.lost.pop(claim.replica, None)
+
+
+def _releases(release: Event, claim: Event) -> bool:
+    """A restore in between gives the machine a new replica id, of the same lineage."""
+    return release.body["session"] == claim.body["session"] and lineage(release.replica) == lineage(claim.replica)
 
 
 def held_by(task: Task, claim: Event) -> Task:

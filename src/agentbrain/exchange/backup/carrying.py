@@ -10,7 +10,8 @@ import apsw
 from agentbrain.base.errors import StoreError
 from agentbrain.base.wording import count, listed
 from agentbrain.exchange.sync.arrivals import Arrivals
-from agentbrain.exchange.sync.channels import Channel, Channels
+from agentbrain.exchange.sync.channels import NATS, Channel, Channels
+from agentbrain.exchange.sync.nats.access import AccessFiles
 from agentbrain.exchange.union import add_events, add_projects, stored_projects
 from agentbrain.guard.arrears import WAITING
 from agentbrain.search.vector_cache import VectorCache
@@ -45,11 +46,21 @@ def carry_over(draft: Workspace, store: str, replaced: str | None, *, is_sound: 
             notes = list(_from_sound(draft, present))
     else:
         notes = list(_from_damaged(draft, replaced)) if replaced else []
-    if channels := _channels(database):
-        for channel in channels:
-            Channels(database).start_over(channel.id)
-        notes.append(f"Sync is on for {_named(draft, channels)}. It will bring back what was shared after the backup.")
-    return notes
+    return [*notes, *_restart_sync(draft, AccessFiles(draft.home, store))]
+
+
+def _restart_sync(draft: Workspace, files: AccessFiles) -> Iterator[str]:
+    channels = _channels(draft.database)
+    for channel in channels:
+        Channels(draft.database).start_over(channel.id)
+    cut_off = [each for each in channels if each.kind == NATS and not files.to(each)]
+    if working := [each for each in channels if each not in cut_off]:
+        yield f"Sync is on for {_named(draft, working)}. It will bring back what was shared after the backup."
+    if cut_off:
+        yield (
+            f"A backup does not hold the way to NATS. In {_named(draft, cut_off)}, "
+            "run `agentbrain sync nats --url URL` again, with its other options."
+        )
 
 
 def _from_sound(draft: Workspace, present: Database) -> Iterator[str]:

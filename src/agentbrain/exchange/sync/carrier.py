@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 # A cluster takes up to about ten seconds to choose a new leader, and may have two to choose.
 _PATIENCE_SECONDS = 30
+NOT_ERASED = "is still on the server"
+"""Words of the refusal that a carrier notes when it may not erase."""
 
 
 class Interrupted(BrainError):

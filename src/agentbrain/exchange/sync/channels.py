@@ -97,12 +97,13 @@ class Channels:
                  AND +seq > (SELECT sent FROM sync_channels WHERE id = ?1)"""
         self._database.run(sql, (id, json.dumps(list(events))))
 
-    def note_sent(self, channel: Channel, seq: int) -> None:
-        """Unless it has been started over, or made to share more, since it stood as given."""
+    def note_sent(self, channel: Channel, replica: str, seq: int) -> None:
+        """Unless it was started over or made to share more, or the store was restored, since they stood as given."""
         sql = """UPDATE sync_channels SET sent = :seq WHERE id = :id AND sent = :sent AND place = :place
-                 AND has_global = :has_global AND has_digests = :has_digests"""
+                 AND has_global = :has_global AND has_digests = :has_digests
+                 AND :replica = (SELECT value FROM meta WHERE key = 'replica')"""
         with self._database.unsynced_transaction():
-            if self._database.run(sql, {**channel._asdict(), "seq": seq}):
+            if self._database.run(sql, {**channel._asdict(), "replica": replica, "seq": seq}):
                 self._database.run("DELETE FROM sync_carried WHERE channel = ? AND seq <= ?", (channel.id, seq))
 
     def note_refusals(self, id: str, reasons: Sequence[str]) -> None:

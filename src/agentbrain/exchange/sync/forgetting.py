@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agentbrain.base.checkout import EVENTS_FOLDER
+from agentbrain.exchange.sync.carrier import NOT_ERASED
 from agentbrain.exchange.sync.channels import GIT, Channels
 from agentbrain.exchange.sync.git_folder import has_events
 from agentbrain.exchange.sync.scope import WAITING, waiting_values
@@ -20,7 +21,11 @@ def spread_forgetting(sync: Sync) -> list[str]:
     ours = f"{WAITING} AND +type = '{TOMBSTONE}' AND channel = ''"
     for channel in Channels(workspace.database).of(workspace.directory.visible(GLOBAL)):
         if workspace.log.stored(ours, 1, **waiting_values(channel, workspace.directory)):
-            lines += _reach(sync._round(channel).status)
+            # It is forgotten here already, and a later round takes it further, so nobody should wait for a leader.
+            lines += _reach(sync._round(channel, is_patient=False).status)
+        elif NOT_ERASED in channel.refusal:
+            # A live server may have been quicker to try.
+            lines.append(channel.refusal)
     if workspace.checkout and not sync._find(GIT) and has_events(workspace.checkout.main):
         lines.append(f"Git sync is off, so any copy in {EVENTS_FOLDER} stays until `agentbrain sync git`. {_HISTORY}")
     return lines
@@ -32,6 +37,8 @@ def _reach(status: SyncStatus) -> Iterator[str]:
         yield f"Not reached yet: {status.source} at {status.place}. {status.last_error} `agentbrain sync` tries again."
     elif status.source == GIT:
         yield f"It is erased from {status.place}/{EVENTS_FOLDER}. Other clones hear once you commit and push. {others}"
+    elif status.last_refusal and NOT_ERASED in status.last_refusal:
+        yield status.last_refusal
     else:
         yield f"It is erased from the stream at {status.place}. Other machines hear at their next sync. {others}"
     if status.source == GIT:

@@ -83,12 +83,13 @@ class Rounds:
         with lock_called(workspace.database.path, "send", id):
             while channel := self._channels.get(id):
                 with workspace.database.transaction(writing=False):
+                    replica = workspace.database.meta("replica")
                     newest = workspace.database.value("SELECT coalesce(max(seq), 0) FROM events")
                     waiting = self._waiting(channel, _SENT_AT_ONCE)
                 sent += self._post(id, carrier, list(map(portable, waiting.values())))
                 is_all = len(waiting) < _SENT_AT_ONCE
                 if newest > channel.sent:
-                    self._channels.note_sent(channel, newest if is_all else max(waiting))
+                    self._channels.note_sent(channel, replica, newest if is_all else max(waiting))
                 if is_all:
                     break
         return sent

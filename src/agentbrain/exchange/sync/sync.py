@@ -79,8 +79,7 @@ class Sync:
         from agentbrain.exchange.sync.nats.streams import join, names_of  # Slow to import, and optional.
 
         checkout, known = self._repository(), self._find(NATS)
-        saved = self._access.read(known.project) if known else None
-        before = saved if saved and known and saved.place == known.place else None
+        before = self._access.to(known) if known else None
         urls = list(filter(None, [url] if isinstance(url, str) else url))
         if not (urls or before):
             raise UsageError("Say where the servers are: agentbrain sync nats --url nats://HOST:PORT")
@@ -201,7 +200,7 @@ class Sync:
             self._arrivals.rejudge(channel)
         return channel
 
-    def _round(self, channel: Channel) -> SyncResult:
+    def _round(self, channel: Channel, *, is_patient: bool = True) -> SyncResult:
         sent = received = 0
 
         def attempt() -> None:
@@ -212,7 +211,10 @@ class Sync:
                 sent += self._rounds.send(channel.id, carrier)
 
         with suppress(BrainError, OSError), self._rounds.recorded(channel.id):
-            patiently(attempt)
+            if is_patient:
+                patiently(attempt)
+            else:
+                attempt()
             self._channels.change(channel.id, synced=clock.now(), behind=0)
         return self._result(channel, sent, received)
 
@@ -227,8 +229,7 @@ class Sync:
         return JetStream(self._channels, channel.id, self._access_to(channel))
 
     def _access_to(self, channel: Channel) -> Access:
-        # A store that was restored may be of a time when the channel led elsewhere.
-        if (access := self._access.read(channel.project)) and access.place == channel.place:
+        if access := self._access.to(channel):
             return access
         raise BrainError(f"How to reach {channel.place} is not on this machine. Run `agentbrain sync nats --url URL`.")
 

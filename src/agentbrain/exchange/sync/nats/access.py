@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.files import names_in, read_json_object, write_atomically
 from agentbrain.base.ids import digest
+from agentbrain.exchange.sync.channels import Channel
 
 _URL = re.compile(
     r"(?:(?P<scheme>nats|tls)://)?(?:(?P<login>(?:(?!://).)*)@)?(?P<host>[\w.-]+|\[[0-9a-fA-F:]+\])(?::(?P<port>\d{1,5}))?/?"
@@ -48,7 +49,10 @@ class Access:
             raise UsageError("The URLs hold different credentials. Give the same for every server.")
         servers = sorted({f"{each['host'].lower()}:{each['port'] or _USUAL_PORT}" for each in found})
         kept = self if set(servers) <= set(self.servers) else Access(stream=self.stream, names=self.names)
-        kept = replace(kept, servers=servers, needs_tls=any(each["scheme"] == "tls" for each in found))
+        # `sync status` shows servers without a scheme, and giving them back so must not give up TLS.
+        schemes = {each["scheme"] for each in found if each["scheme"]}
+        needs_tls = "tls" in schemes if schemes else self.needs_tls and not set(servers).isdisjoint(self.servers)
+        kept = replace(kept, servers=servers, needs_tls=needs_tls)
         user, colon, password = map(unquote, "".join(logins).partition(":"))
         return kept.signed_in(user=user, password=password) if colon else kept.signed_in(token=user)
 
@@ -85,6 +89,11 @@ class AccessFiles:
         except (BrainError, TypeError):
             # Giving the URL again mends it, and the parser's words could quote a secret.
             return None
+
+    def to(self, channel: Channel) -> Access | None:
+        # A store that was restored may be of a time when the channel led elsewhere.
+        access = self.read(channel.project)
+        return access if access and access.place == channel.place else None
 
     def write(self, project: str, access: Access) -> None:
         os.makedirs(self._folder, mode=0o700, exist_ok=True)

@@ -6,7 +6,7 @@ import random
 import re
 import ssl
 import threading
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Collection, Coroutine, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -27,6 +27,7 @@ except ImportError as error:
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 4
+_HEAD_START_SECONDS = 0.3
 _ANSWER_SECONDS = 4
 # JetStream's codes for having no leader, and for a stream or consumer whose server is away.
 _PASSING = (10008, 10009, 10118, 10119)
@@ -121,29 +122,44 @@ class Connection:
             raise Interrupted("JetStream did not answer. Check that most servers are up.") from error
 
     async def _connect(self, access: Access, options: dict[str, Any]) -> None:
-        reasons = set()
-        for server in random.sample(access.servers, len(access.servers)):
-            self._client, self._complaint = Client(), None
-            try:
-                async with asyncio.timeout(_CONNECT_SECONDS):
-                    await self._client.connect(
-                        f"{'tls' if access.needs_tls else 'nats'}://{server}",
-                        error_cb=self._note,
-                        closed_cb=self._note,
-                        **options,
-                    )
-                return
-            except (errors.Error, OSError, ValueError) as error:
-                reasons.add(_why(self._complaint or error))
-                await self._hang_up()
-        raise BrainError(
-            f"Cannot connect to NATS at {access.place} ({'; '.join(sorted(reasons))}). "
-            "Check the servers, and what was given to `agentbrain sync nats`."
-        )
+        """Each server has a head start on the next, so one that is silent holds up no other."""
+        scheme = "tls" if access.needs_tls else "nats"
+        untried = random.sample(access.servers, len(access.servers))
+        trying: set[asyncio.Task[str]] = set()
+        reasons: set[str] = set()
+        while (untried or trying) and not self._client.is_connected:
+            if untried:
+                trying.add(asyncio.create_task(self._try(f"{scheme}://{untried.pop(0)}", options)))
+            done, trying = await asyncio.wait(trying, timeout=_HEAD_START_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+            reasons |= {attempt.result() for attempt in done}
+        await _cancel(trying)
+        if not self._client.is_connected:
+            raise BrainError(
+                f"Cannot connect to NATS at {access.place} ({'; '.join(sorted(reasons))}). "
+                "Check the servers, and what was given to `agentbrain sync nats`."
+            )
 
-    async def _note(self, complaint: Exception | None = None) -> None:
-        self._complaint = complaint
-        self._troubled.set()
+    async def _try(self, url: str, options: dict[str, Any]) -> str:
+        """The first client to connect becomes ours. Returns why this one is of no use, should that be so."""
+        client, complaints = Client(), list[Exception | None]()
+
+        async def note(complaint: Exception | None = None) -> None:
+            complaints.append(complaint)
+            if client is self._client:
+                self._complaint = complaint
+                self._troubled.set()
+
+        try:
+            async with asyncio.timeout(_CONNECT_SECONDS):
+                await client.connect(url, error_cb=note, closed_cb=note, **options)
+            if not self._client.is_connected:
+                self._client = client
+            return "it hung up"
+        except (errors.Error, OSError, ValueError) as error:
+            return _why(next(filter(None, reversed(complaints)), error))
+        finally:
+            if client is not self._client:
+                await _close(client)
 
     async def _ask(self, requests: Sequence[Request], seconds: float) -> list[dict[str, Any]]:
         self._troubled.clear()
@@ -170,12 +186,19 @@ class Connection:
             await asyncio.gather(answers, *asked, trouble, return_exceptions=True)
 
     async def _hang_up(self) -> None:
-        with suppress(errors.Error, OSError):
-            await asyncio.wait_for(self._client.close(), 1)
-        left = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in left:
-            task.cancel()
-        await asyncio.gather(*left, return_exceptions=True)
+        await _close(self._client)
+        await _cancel(asyncio.all_tasks() - {asyncio.current_task()})
+
+
+async def _close(client: Client) -> None:
+    with suppress(errors.Error, OSError):
+        await asyncio.wait_for(client.close(), 1)
+
+
+async def _cancel(tasks: Collection[asyncio.Future[Any]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def _options(access: Access) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.ids import new_id
-from agentbrain.exchange.sync.carrier import Delivery, Interrupted
+from agentbrain.exchange.sync.carrier import NOT_ERASED, Delivery, Interrupted
 from agentbrain.exchange.sync.channels import Channels
 from agentbrain.exchange.sync.nats.access import Access
 from agentbrain.exchange.sync.nats.connection import Connection, Refused, Request, checked
@@ -21,6 +21,7 @@ _DELIVERED_AT_ONCE = 2000
 _BYTES_AT_ONCE = 8_000_000
 _HEADER_BYTES = 200
 _LULL_SECONDS = 0.25
+_ID = "Nats-Msg-Id"
 # JetStream's error codes.
 _NO_STREAM = 10059
 _NO_MESSAGE = 10037
@@ -75,11 +76,7 @@ class JetStream:
         requests = {event.id: self._request(event) for event in events}
         room = self._connection.max_payload - _HEADER_BYTES
         fitting = {id: request for id, request in requests.items() if len(request.payload) <= room}
-        answers = zip(fitting, self._connection.ask(list(fitting.values())), strict=True)
-        try:
-            stored = {id: checked(ack)["seq"] for id, ack in answers if _code(ack) != _TOO_LARGE}
-        except Refused as refusal:
-            raise Refused(f"{self._access.stream} takes no more ({refusal.reason}), so events wait here") from refusal
+        stored = self._publish(fitting)
         if stored and (last := self._message(max(stored.values()))):
             self._channels.mark(self._id, {f"wrote {self._pass}": f"{last.seq} {last.time}"})
         return [f"{id} was not sent: it is larger than the server allows" for id in requests if id not in stored]
@@ -90,7 +87,7 @@ class JetStream:
                 self._erase(stream)
             except Refused as refusal:
                 # Asking again will not help, and must not hold up everything else.
-                reason = f"{stream} is still on the server ({refusal.reason}). `agentbrain sync --again` retries."
+                reason = f"{stream} {NOT_ERASED} ({refusal.reason}). `agentbrain sync --again` retries."
                 self._channels.note_refusals(self._id, [reason])
 
     def close(self) -> None:
@@ -146,9 +143,24 @@ class JetStream:
             self._read = message.seq
         return message
 
+    def _publish(self, requests: dict[str, Request]) -> dict[str, int]:
+        """The sequence of each that is now in the stream."""
+        answers = zip(requests, self._connection.ask(list(requests.values())), strict=True)
+        try:
+            acks = {id: checked(ack) for id, ack in answers if _code(ack) != _TOO_LARGE}
+        except Refused as refusal:
+            raise Refused(f"{self._access.stream} takes no more ({refusal.reason}), so events wait here") from refusal
+        stored = {id: ack["seq"] for id, ack in acks.items()}
+        if repeats := [id for id, ack in acks.items() if ack.get("duplicate")]:
+            # For its duplicate window, the server goes on acknowledging messages that a purge has removed.
+            first = self._state()["first_seq"]
+            if gone := [id for id in repeats if stored[id] < first]:
+                stored |= self._publish({id: requests[id]._replace(headers={_ID: f"{id}.{stored[id]}"}) for id in gone})
+        return stored
+
     def _request(self, event: Event) -> Request:
         # A trusted copy must not be taken for a repeat of one that was not.
-        headers = {"Nats-Msg-Id": event.id + ("" if event.is_trusted else ".secondhand")}
+        headers = {_ID: event.id + ("" if event.is_trusted else ".secondhand")}
         return Request(subject(self._access.names[0], event.stream), _compact(to_wire(event)).encode(), headers)
 
     def _message(self, seq: int, onwards: str = "") -> Message | None:
