@@ -8,6 +8,7 @@ from pathlib import Path
 
 import apsw
 import pytest
+from in_process import command
 from review_support import agent, hand_in
 from support import LIMITER, decision_id, git, reject, snapshot, wait_until, write
 from sync_support import Teammate
@@ -219,8 +220,9 @@ def test_a_live_server_and_the_control_room_answer_from_the_restored_store(machi
         return [decision_id(text) if "dec_" in text else None for text in texts]
 
     assert warned() == [limiter, None, limiter, None]
-    assert "--yes" in machine.cli(shop, "restore", "../other.backup", code=1).stderr
-    kept = machine.json(shop, "restore", "../other.backup", "--yes")["kept"]
+    with pytest.raises(BrainError, match="--yes"):
+        command(shop, "restore", "../other.backup")
+    kept = json.loads(command(shop, "restore", "../other.backup", "--yes", "--json"))["kept"]
     assert warned() == [None, images, None, images]
     later = decision_id(
         server.call("log_decision", agent="dev", repo="shop", area="db", action="Add an index", reasoning="Slow")
@@ -232,7 +234,7 @@ def test_a_live_server_and_the_control_room_answer_from_the_restored_store(machi
     machine.cli(shop, "restore", kept, "--yes")
     assert warned() == [limiter, None, limiter, None]
     assert "in-memory counter" in (page := room.get("/activity").text) and "Add an index" not in page
-    assert "config.json" in machine.cli(shop, "backup", "../last.backup").stdout
+    assert "config.json" in command(shop, "backup", "../last.backup")
 
 
 def test_numbers_go_on_and_only_sessions_that_still_live_keep_their_tasks(machine, shop, brain):

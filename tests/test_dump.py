@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from in_process import command
 from review_support import agent, hand_in
 from support import LIMITER, ROOT, git, reject, write
 
@@ -126,14 +127,14 @@ def test_the_commands_carry_a_project_to_a_clone_on_another_machine(machine, sho
     rejected = reject(brain).id
     reject(machine.brain(machine.repo("other")), "Poll the queue")
     brain.facts.store("editor", "Uses a quetzal editor", scope="global")
-    file = write(machine.home / "shop.jsonl", machine.cli(shop, "dump", "--repo", "shop").stdout)
+    file = write(machine.home / "shop.jsonl", command(shop, "dump", "--repo", "shop"))
     assert "Poll" not in file.read_text() and "quetzal" not in file.read_text()
     clone, env = machine.home / "far/store", {"AGENT_BRAIN_DIR": str(machine.home / "far/brain")}
     git(machine.home, "clone", "-q", str(shop), str(clone))
     git(clone, "remote", "set-url", "origin", "git@example.com:team/shop.git")
     shutil.rmtree(shop)
 
-    assert "for shop" in machine.cli(machine.home, "import", file, env=env).stdout
+    assert "for shop" in command(machine.home, "import", file, env=env)
 
     with Brain(clone, home=env["AGENT_BRAIN_DIR"]) as far:
         assert [each.id for each in far.decisions.query().decisions] == [rejected]

@@ -9,12 +9,15 @@ from nats_support import held, ids
 from support import LIMITER, decision_id, reject, wait_until
 from sync_support import Teammate
 
+from agentbrain.mcp import live_sync
 from agentbrain.store.changes import Changes
 
 pytestmark = pytest.mark.real_programs
 
 
-def test_a_rejection_on_one_live_server_warns_on_another_through_outages_and_changes(tmp_path, machine, shop):
+def test_a_rejection_on_one_live_server_warns_on_another_through_outages_and_changes(
+    tmp_path, machine, shop, monkeypatch
+):
     one, two = Teammate(machine, shop, "one"), Teammate(machine, shop, "two")
     first, second = (machine.server(mate.folder, env=mate.env) for mate in (one, two))
 
@@ -33,7 +36,12 @@ def test_a_rejection_on_one_live_server_warns_on_another_through_outages_and_cha
         rejection = rejected_on(first, LIMITER["action"])
         wait_until(lambda: rejection in second.call("pre_check", action=LIMITER["action"], area="auth"))
 
-        standby = machine.server(one.folder, env=one.env)
+        # What a second server runs, without the cost of a process.
+        monkeypatch.setenv("AGENT_BRAIN_DIR", str(one.home))
+        monkeypatch.setattr(live_sync, "_LOOK_EVERY_SECONDS", 0.1)
+        (standby := live_sync.LiveSync(None, lambda: None)).start()
+        machine.callback(standby.stop)
+        file = two.user.backup(machine.home / "two.backup").path
         cluster.nodes[0].kill()
         reject(two.user, "Store prices as floats")
         wait_until(lambda: two.user.sync.status()[0].last_error)
@@ -42,10 +50,12 @@ def test_a_rejection_on_one_live_server_warns_on_another_through_outages_and_cha
 
         # Trusting it starts the reading over, under the server that is at work.
         two.user.sync.trust("nats")
-        standby.ask("tools/list")
         rejected_on(first, "Poll the queue")
         assert first.close() == 0 and one.user.sync.status()[0].waiting == 0
-        rejected_on(standby, "Retry for ever")
+        reject(one.user, "Retry for ever")
+        converge()
+        # So does a restore, and what it took away comes back.
+        two.user.restore(file)
         converge()
         assert held(cluster, stream) == ids(one)
 

@@ -11,6 +11,7 @@ from contextlib import closing
 from select import select
 
 import pytest
+from in_process import command
 from nats_cluster import Cluster, free_ports
 from nats_support import held, ids, run
 from support import LIMITER, git, reject, wait_until, write
@@ -18,6 +19,7 @@ from sync_support import Teammate
 
 import agentbrain
 from agentbrain import Actor, BrainError, NotFoundError
+from agentbrain.base.errors import UsageError
 from agentbrain.exchange.sync.nats.access import Access
 from agentbrain.exchange.sync.nats.connection import Connection
 
@@ -45,7 +47,8 @@ def stream(server, pair):
 def test_the_command_creates_or_joins_and_later_needs_no_url(server, pair):
     one, two = pair
     rejected = reject(one.user)
-    assert "--url" in one.cli("sync", "nats", code=2).stderr
+    with pytest.raises(UsageError, match="--url"):
+        command(one.folder, "sync", "nats", env=one.env)
 
     assert one.cli("sync", "nats", "--url", server.urls[0]).stdout.startswith("Created the stream agentbrain_")
     assert not two.user.sync.nats(server.urls[0]).created
@@ -315,6 +318,6 @@ def test_details_that_do_not_work_change_nothing(tmp_path, server, pair):
 def test_without_the_client_one_line_says_how_to_install_it(shop):
     program = "import sys; sys.modules['nats'] = None; from agentbrain.cli import main; main()"
     url = f"nats://127.0.0.1:{free_ports(1)[0]}"
-    command = [sys.executable, "-c", program, "sync", "nats", "--url", url]
-    done = subprocess.run(command, cwd=shop, capture_output=True, text=True)
+    words = [sys.executable, "-c", program, "sync", "nats", "--url", url]
+    done = subprocess.run(words, cwd=shop, capture_output=True, text=True)
     assert done.returncode == 1 and done.stderr.count("\n") == 1 and "pip install '.[nats]'" in done.stderr
