@@ -26,7 +26,7 @@ def deliver(mate, events):
 
 
 def forged(stream, type, body, *, origin="user", clock=1, **fields):
-    actor = {"origin": origin, "name": "mallory", "session": "theirs"}
+    actor = {"origin": origin, "name": "stranger", "session": "theirs"}
     event = {"id": f"evt_{next(_numbers):016x}", "stream": stream, "type": type, "version": 1, "project": "theirs"}
     return event | {"replica": "far", "clock": clock, "time": 10**12, "actor": actor, "body": body} | fields
 

@@ -112,7 +112,7 @@ def test_words_on_stdin_are_split_but_never_expanded(machine):
     brain("--args", stdin='new odd --at "$(touch ran) it\'s `here`"\n')
 
     assert (machine.home / "$(touch ran) it's `here`/STATUS.md").exists()
-    assert "quote is not closed" in brain("--args", stdin="add x Bob's")
+    assert "quote is not closed" in brain("--args", stdin="add x reviewer's")
     assert "/brain rename OLD NEW" in brain("--args", stdin="--help") == brain("help")
 
 

@@ -102,22 +102,22 @@ def test_silence_means_offline_after_two_minutes_and_gone_after_two_days(brain, 
 
 def test_a_stall_is_a_pending_decision_of_a_silent_agent_that_is_not_blocked(machine, shop, brain, wait):
     agent = machine.brain(shop, "s1")
-    ids = {name: agent.decisions.log(f"Plan of {name}", agent=name).id for name in ("Ann Lee", "bob", "cy", "di")}
-    brain.decisions.log_outcome(ids["di"], "accepted")
-    agent.presence.heartbeat("bob", "blocked")
+    ids = {name: agent.decisions.log(f"Plan of {name}", agent=name).id for name in ("Api Builder", "tester", "writer", "planner")}
+    brain.decisions.log_outcome(ids["planner"], "accepted")
+    agent.presence.heartbeat("tester", "blocked")
     task = brain.tasks.create("Add OAuth")
     agent.claims.claim(task.id)
     assert list(office_replies.stalls(brain.presence.detect_stalls())) == ["No stalls."]
     wait(11)
-    machine.brain(shop, "s2").presence.heartbeat("cy", "working")
+    machine.brain(shop, "s2").presence.heartbeat("writer", "working")
 
     report = brain.presence.detect_stalls()
 
-    assert [(each.id, each.silent_minutes) for each in report.decisions] == [(ids["Ann Lee"], 11)]
+    assert [(each.id, each.silent_minutes) for each in report.decisions] == [(ids["Api Builder"], 11)]
     assert [stall.task_id for stall in report.tasks] == [task.id]
     assert brain.presence.detect_stalls(stall_minutes=12).decisions == []
     assert "1 more left out" in str([*office_replies.stalls(brain.presence.detect_stalls(stall_minutes=0, limit=1))])
-    assert ids["Ann Lee"] in machine.cli(shop, "detect-stalls", "--stall-minutes", 0).stdout
+    assert ids["Api Builder"] in machine.cli(shop, "detect-stalls", "--stall-minutes", 0).stdout
     with pytest.raises(UsageError):
         brain.presence.detect_stalls(stall_minutes=-1)
 

@@ -30,7 +30,7 @@ def operations(brain, pick):
     tested = known("memories", "kind IN ('lesson', 'fact')")
     return [
         lambda: brain.decisions.log(words, area="auth", files_touched=["app.py"], plan_file="plan.md"),
-        lambda: brain.decisions.log_outcome(decision, outcome, reason=words, outcome_by=pick(("ana", "ben"))),
+        lambda: brain.decisions.log_outcome(decision, outcome, reason=words, outcome_by=pick(("reviewer", "tester"))),
         lambda: brain.decisions.log_feedback(decision, words),
         lambda: brain.lessons.learn(pick(("pattern", "pattern", "gotcha", "preference")), words),
         lambda: brain.lessons.verdict(pick(("pass", "fail")), hypothesis=tested),

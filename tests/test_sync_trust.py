@@ -1,6 +1,8 @@
 """What arrives is marked with its source, and is a rule, a receipt or a deletion only if the user trusts that."""
 
 import pytest
+from agentbrain import Actor
+from agentbrain.guard.file_notes import fact_note
 from event_post import deliver, forged, sent, views
 from support import LIMITER, commit, reject
 from sync_support import Teammate
@@ -123,9 +125,14 @@ def test_an_untrusted_source_cannot_change_what_is_ours(pair):
 
 def test_an_untrusted_glob_cannot_hang_the_edit_hook(pair):
     _, us = pair
-    deliver(us, [forged("fact_1", "fact.stored", FACT | {"apply_when": ["path:**/*.py", f"path:{'*?' * 30}!"]})])
+    globs = ["path:**/tests/**/*_test.*", f"path:{'*?' * 30}!"]
+    deliver(us, [forged("fact_1", "fact.stored", FACT | {"apply_when": globs})])
+    workspace, scope = us.user._workspace, us.user.projects.scope()
 
-    assert [pattern for _, _, pattern, *_ in views(us.user)["triggers"]] == ["**/*.py"]
+    def note(path):
+        return fact_note(workspace.database, workspace.settings, Actor("agent", "codex", "s1"), scope, path)
+
+    assert not note("a" * 80) and FACT["fact"] in note("web/tests/cart_test.py")
 
 
 def test_saying_here_what_an_untrusted_source_said_makes_it_ours(pair):

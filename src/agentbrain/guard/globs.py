@@ -1,4 +1,8 @@
-"""Matching a project's paths against the globs in facts and rule files."""
+"""Matching a project's paths against the globs in facts and rule files.
+
+Nothing backtracks, as a glob may come from anyone. Every offset in the path at which the glob so far could end is
+followed at once: a set of offsets is an integer, with one bit for each.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,38 +10,77 @@ from functools import lru_cache
 from itertools import islice
 
 _MAX_CHOICES = 100
-_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def matches_glob(path: str, glob: str) -> bool:
     """As in .gitignore, a glob with no slash matches at any depth, and a folder stands for all that is in it."""
-    return bool(_pattern(glob).fullmatch(path))
+    return any(map(_path(path).matches, _parsed(glob)))
+
+
+class _Path:
+    def __init__(self, path: str) -> None:
+        self._offsets: dict[str, int] = {}
+        for offset, character in enumerate(path):
+            self._offsets[character] = self._offsets.get(character, 0) | 1 << offset
+        self._end = 1 << len(path)
+        self._anything = self._end - 1
+        self._slashes = self._offsets.get("/", 0)
+        self._names = self._anything ^ self._slashes
+
+    def matches(self, pieces: list[str]) -> bool:
+        reached = 1
+        for piece in pieces:
+            if not (reached := self._after(reached, piece)):
+                return False
+        return bool(reached & (self._end | self._slashes))
+
+    def _after(self, reached: int, piece: str) -> int:
+        if piece == "**/":
+            return reached | _one(_any_number(reached, self._anything), self._slashes)
+        if piece in ("*", "**"):
+            return _any_number(reached, self._names if piece == "*" else self._anything)
+        if piece == "?":
+            return _one(reached, self._names)
+        # `[id]` is also how some frameworks name a folder.
+        as_class = _one(reached, self._within(piece)) if len(piece) > 1 else 0
+        for character in piece:
+            reached = _one(reached, self._offsets.get(character, 0))
+        return reached | as_class
+
+    def _within(self, brackets: str) -> int:
+        members = re.findall(brackets.replace("!", "^"), "".join(self._offsets))
+        return sum(map(self._offsets.__getitem__, members))
+
+
+_path = lru_cache(maxsize=256)(_Path)
+
+
+def _one(reached: int, fitting: int) -> int:
+    return (reached & fitting) << 1
+
+
+def _any_number(reached: int, fitting: int) -> int:
+    """The addition carries each offset to the end of its run of fitting characters."""
+    return reached | (((reached & fitting) + fitting) ^ fitting)
 
 
 @lru_cache(maxsize=4096)
-def _pattern(glob: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(_translated, islice(_choices(glob), _MAX_CHOICES))), re.DOTALL)
+def _parsed(glob: str) -> list[list[str]]:
+    return list(map(_pieces, islice(_choices(glob), _MAX_CHOICES)))
 
 
 def _choices(glob: str) -> Iterator[str]:
-    """Only a whole pair of braces is a choice, so any text makes a valid pattern."""
-    braces = re.search(r"\{([^{}]*)\}", glob)
-    if not braces:
-        yield glob
-        return
-    for choice in braces[1].split(","):
-        yield from _choices(glob[: braces.start()] + choice.strip() + glob[braces.end() :])
+    """Only a whole pair of braces is a choice, so any text is a valid glob."""
+    waiting = [glob]
+    while waiting:
+        if braces := re.search(r"\{([^{}]*)\}", glob := waiting.pop()):
+            choices = braces[1].split(",")[:_MAX_CHOICES]
+            waiting += [glob[: braces.start()] + choice.strip() + glob[braces.end() :] for choice in choices[::-1]]
+        else:
+            yield glob
 
 
-def _translated(glob: str) -> str:
-    start = "" if "/" in glob.rstrip("/") else "(?:.*/)?"
-    glob = re.sub(r"(?:\*\*/)+", "**/", re.sub(r"\*{3,}", "**", glob.removeprefix("./").strip("/")))
-    pieces = re.findall(r"\*\*/?|\[!?(?:a-z|A-Z|0-9|\w)+\]|.", glob, re.DOTALL)
-    return f"{start}{''.join(map(_piece, pieces))}(?:/.*)?"
-
-
-def _piece(piece: str) -> str:
-    if piece.startswith("[") and len(piece) > 1:
-        # `[id]` is also how some frameworks name a folder.
-        return f"(?:{piece.replace('!', '^')}|{re.escape(piece)})"
-    return _PARTS.get(piece) or re.escape(piece)
+def _pieces(glob: str) -> list[str]:
+    start = [] if "/" in glob.rstrip("/") else ["**/"]
+    glob = re.sub(r"\*{3,}", "**", glob.removeprefix("./").strip("/"))
+    return start + re.findall(r"\*\*/?|\[!?(?:a-z|A-Z|0-9|\w)+\]|.", glob, re.DOTALL)

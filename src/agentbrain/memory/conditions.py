@@ -1,6 +1,5 @@
 """A fact's `apply_when`: the phases, tags and paths for which it is meant."""
 
-import re
 from collections.abc import Sequence
 
 from agentbrain.base.errors import UsageError
@@ -8,7 +7,6 @@ from agentbrain.base.intake import MAX_ITEMS, clean, distinct, label
 from agentbrain.base.wording import word
 
 _KINDS = ("phase", "tag", "path")
-_MOST_WILDCARDS = 2
 
 
 def checked_conditions(apply_when: Sequence[str]) -> list[str]:
@@ -16,11 +14,6 @@ def checked_conditions(apply_when: Sequence[str]) -> list[str]:
     if len(conditions) > MAX_ITEMS:
         raise UsageError(f"apply_when has {len(conditions)} conditions. Give at most {MAX_ITEMS}.")
     return list(dict.fromkeys(map(_checked, conditions)))
-
-
-def quick_to_match(conditions: Sequence[str]) -> list[str]:
-    """A glob that is made of wildcards could keep a hook busy for hours."""
-    return [condition for condition in conditions if len(re.findall(r"\*+", condition)) <= _MOST_WILDCARDS]
 
 
 def _checked(condition: str) -> str:

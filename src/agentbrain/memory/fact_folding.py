@@ -7,7 +7,6 @@ from agentbrain.base import clock
 from agentbrain.base.ids import digest
 from agentbrain.base.settings import Settings
 from agentbrain.memory.amendments import amended, amendments
-from agentbrain.memory.conditions import quick_to_match
 from agentbrain.memory.event_types import STORED, TESTED
 from agentbrain.memory.records import ACTIVE, SCHEDULED, Fact
 from agentbrain.memory.trust import Trust, trust
@@ -40,7 +39,7 @@ def fold_facts(events: Sequence[Event], settings: Settings, now: int, *, muted: 
             scope="project" if event.project else "global",
             confidence=body["confidence"],
             polarity=body["polarity"],
-            apply_when=body["apply_when"] if event.is_trusted else quick_to_match(body["apply_when"]),
+            apply_when=body["apply_when"],
             valid_from=body["valid_from"],
             invalid_at=body["invalid_at"],
             created_at=event.time,

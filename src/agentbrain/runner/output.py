@@ -1,13 +1,13 @@
 """Reading a program's output as it comes, in bounded memory."""
 
 import os
-import re
 import selectors
 import subprocess
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from agentbrain.base.escapes import without_escapes
 from agentbrain.runner.halting import POLL_SECONDS
 
 STDOUT, STDERR = 1, 2
@@ -16,7 +16,6 @@ _CHUNK_BYTES = 1 << 16
 _LINE_BYTES = 4 << 20
 _TAIL_LINES = 4
 _TAIL_CHARS = 1000
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 def chunks_of(process: "subprocess.Popen[bytes]", must_end: Callable[[], bool]) -> Iterator[tuple[int, bytes]]:
@@ -72,4 +71,4 @@ class Tail:
 
 
 def plain(line: str) -> str:
-    return _ESCAPES.sub("", line).strip()
+    return without_escapes(line).strip()

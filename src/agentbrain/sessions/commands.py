@@ -2,6 +2,7 @@
 
 import re
 
+from agentbrain.base.escapes import without_escapes
 from agentbrain.sessions.own_words import READ_CHARS
 
 _ERROR_CHARS = 6000
@@ -44,7 +45,7 @@ def error_line(command: str, output: str) -> str:
     output = output[-_ERROR_CHARS:]
     if _PRIVATE_KEY.search(output):
         return ""
-    lines = [line for line in map(str.strip, re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", output).splitlines()) if line][::-1]
+    lines = [line for line in map(str.strip, without_escapes(output).splitlines()) if line][::-1]
     if speakers := _speakers_among_files(command[:READ_CHARS]):
         told = (line for line in lines if (named := re.match(r"(?:/\S*/)?([\w.-]+): ", line)) and named[1] in speakers)
     else:

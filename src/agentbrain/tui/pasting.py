@@ -11,7 +11,7 @@ from textual import events
 from textual._xterm_parser import BRACKETED_PASTE_END, BRACKETED_PASTE_START, XTermParser
 from textual.message import Message
 
-from agentbrain.tasks.review.checks import ESCAPES
+from agentbrain.base.escapes import without_escapes
 
 
 class _Parser(XTermParser):
@@ -24,7 +24,7 @@ class _Parser(XTermParser):
             self._held = "" if end else start + rest
             yield from super().feed(typed) if typed else ()
             if end:
-                yield events.Paste(ESCAPES.sub("", pasted))
+                yield events.Paste(without_escapes(pasted))
 
 
 def keep_pastes_whole(driver: type) -> None:

@@ -5,11 +5,10 @@ import re
 
 from agentbrain.base.checkout import find_checkout
 from agentbrain.base.errors import BrainError
+from agentbrain.base.escapes import without_escapes
 from agentbrain.base.intake import clean
 from agentbrain.base.redaction import REDACTED, project_patterns
 
-# Escape sequences and line breaks, raw or as JSON spells them. Their last letter would hide the start of a secret.
-_GAPS = re.compile(r"(?:\x1b|\\u001b)(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b]*\x07?)|\\[nrt]")
 
 
 class Quoter:
@@ -24,10 +23,15 @@ class Quoter:
             self._patterns = None
 
     def name(self, text: str) -> str:
-        return " ".join(clean(_GAPS.sub(" ", text), patterns=self._patterns or ()).split())
+        return " ".join(clean(_spaced(text), patterns=self._patterns or ()).split())
 
     def words(self, text: str) -> str:
         """Nothing is quoted while the project's patterns cannot be read."""
         if self._patterns is None:
             return REDACTED
         return self.name(text).removeprefix(self._prefix).removeprefix("<system-reminder>").strip()
+
+
+def _spaced(text: str) -> str:
+    """Less escape sequences and line breaks, raw or as JSON spells them, whose last letter would hide a secret."""
+    return without_escapes(re.sub(r"\\[nrt]", " ", text).replace("\\u001b", "\x1b"), " ")

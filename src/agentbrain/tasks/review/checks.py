@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from agentbrain.base import clock
+from agentbrain.base.escapes import without_escapes
 from agentbrain.base.process_tree import process_tree
 from agentbrain.base.redaction import redact
 from agentbrain.clients import session_variables
@@ -19,7 +20,6 @@ _TAIL_CHARS = 1800
 # More is read than is kept, so that a secret which the cut would split is still recognised.
 _READ_BYTES = 64_000
 _POLL_SECONDS = 0.25
-ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 _GIT_VARIABLES = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}
 
 
@@ -48,6 +48,6 @@ def run_check(
                     break
                 output[:] = (output + chunk)[-_READ_BYTES:]
         took = round((time.monotonic() - began) * clock.SECOND)
-    lines = redact(ESCAPES.sub("", output.decode(errors="replace")), patterns).rstrip().splitlines()
+    lines = redact(without_escapes(output.decode(errors="replace")), patterns).rstrip().splitlines()
     lines += [f"(It was stopped at the time limit of {minutes:g} minutes.)"] if code is None else []
     return Check(command, code == 0, code, "\n".join(lines[-_TAIL_LINES:])[-_TAIL_CHARS:], took, clock.iso(clock.now()))
