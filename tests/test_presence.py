@@ -102,7 +102,10 @@ def test_silence_means_offline_after_two_minutes_and_gone_after_two_days(brain, 
 
 def test_a_stall_is_a_pending_decision_of_a_silent_agent_that_is_not_blocked(machine, shop, brain, wait):
     agent = machine.brain(shop, "s1")
-    ids = {name: agent.decisions.log(f"Plan of {name}", agent=name).id for name in ("Api Builder", "tester", "writer", "planner")}
+    ids = {
+        name: agent.decisions.log(f"Plan of {name}", agent=name).id
+        for name in ("Api Builder", "tester", "writer", "planner")
+    }
     brain.decisions.log_outcome(ids["planner"], "accepted")
     agent.presence.heartbeat("tester", "blocked")
     task = brain.tasks.create("Add OAuth")

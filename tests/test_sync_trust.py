@@ -1,17 +1,16 @@
 """What arrives is marked with its source, and is a rule, a receipt or a deletion only if the user trusts that."""
 
 import pytest
-from agentbrain import Actor
-from agentbrain.guard.file_notes import fact_note
 from event_post import deliver, forged, sent, views
 from support import LIMITER, commit, reject
 from sync_support import Teammate
 from transcripts import Codex
 
-from agentbrain import BrainError
+from agentbrain import Actor, BrainError
 from agentbrain.base import clock
 from agentbrain.cli.vault import ensure_vault
 from agentbrain.context.happenings import Filter, Happenings
+from agentbrain.guard.file_notes import fact_note
 from agentbrain.memory.lines import full_line
 from agentbrain.memory.streams import stream_of
 from agentbrain.runner.usage_limits import usage_limits

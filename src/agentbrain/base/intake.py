@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from agentbrain.base.budget import TRUNCATED, clip
+from agentbrain.base.budget import TRUNCATED
 from agentbrain.base.errors import UsageError
-from agentbrain.base.redaction import redact
+from agentbrain.base.redaction import REDACTED, redact
 
 DEFAULT_CAP = 1000
 CAPS = {"reasoning": 2000, "feedback": 2000, "text": 2000, "prompt": 2000, "plan_file": 500, "files": 500}
@@ -40,6 +40,7 @@ _LONG_LISTS = (
 # A project's pattern for its tokens may fit a hash as well.
 _HASHES = ("head", "base", "onto", "commit", "tree", "work_tree", "commands", "seen")
 _MAX_DEPTH = 6
+_MAX_PASSES = 5
 # Redaction sees this much beyond the cap, so a secret that the cut would split is still recognised.
 _OVERSCAN = 4000
 # Control codes, text-direction overrides and invisible characters, which can hide text from a reader.
@@ -57,7 +58,8 @@ def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (),
     if isinstance(value, dict):
         cleaned, patterns = {}, tuple(patterns)
         for key, item in islice(value.items(), MAX_ITEMS):
-            cleaned[_clean_key(key, patterns)] = clean(item, key, patterns, depth + 1)
+            name = _clean_key(key, patterns)
+            cleaned[name] = clean(item, name, patterns, depth + 1)
         return cleaned
     if isinstance(value, (list, tuple)):
         return [
@@ -70,11 +72,26 @@ def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (),
 def _clean_text(text: str, field: str, patterns: Sequence[re.Pattern[str]]) -> str:
     if field in _HASHES and re.fullmatch("[0-9a-f]{24,64}", text):
         return text
-    cap = CAPS.get(field, DEFAULT_CAP)
+    # A cut or a redaction can make what is left look like a secret. Every replica cleans it again, and must agree.
+    for _ in range(_MAX_PASSES):
+        before, text = text, _cleaned_once(text, CAPS.get(field, DEFAULT_CAP), patterns)
+        if text == before:
+            break
+    return text
+
+
+def _cleaned_once(text: str, cap: int, patterns: Sequence[re.Pattern[str]]) -> str:
     text = text.strip()[: cap + _OVERSCAN]
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _HIDDEN.sub("", "\n".join(text.splitlines())))
-    return clip(redact(text, patterns).strip(), cap)
+    # After a secret's label, the mark of a cut would pass for its value.
+    words = text.removesuffix(TRUNCATED)
+    text = (redact(words, patterns) + text[len(words) :]).strip()
+    if len(text) <= cap:
+        return text
+    end = cap - len(TRUNCATED)
+    split_mark = text.find(REDACTED, end - len(REDACTED) + 1, end + len(REDACTED) - 1)
+    return text[: end if split_mark < 0 else split_mark] + TRUNCATED
 
 
 @lru_cache(maxsize=256)

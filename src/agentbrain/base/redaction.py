@@ -10,14 +10,17 @@ from agentbrain.base.errors import BrainError
 
 REDACTED = "[REDACTED]"
 
+_PUNCTUATION = ".,;:)]}"
 _START = r"(?<![A-Za-z0-9])"
 _NAMES = ("pass", "pwd", "secret", "token", "credential", "key", "session", "sig")
 _NAME = (
     r"(?P<name>passw(?:or)?d|passphrase|[_-]pass\b|pwd|secret|token|credentials?|session_?id|[?&]sig\b"
     r"|(?:[_-]|api[ _-]?|access ?|account|private ?|secret ?|signing ?|encryption ?)key)(?P<suffix>\w{0,20})"
 )
-_VALUE = r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,200}?)(?P=quote)|(?P<bare>[^\s"'`<]+))"""
-_LABELLED = rf"""(?i){_NAME}(?P<joint>\\?["']? *(?:=>|:=|[:=]) *|>| is | +(?=["'])| +(?=\S*\d)){_VALUE}"""
+_BARE = r"""[^\s"'`<]"""
+# A value is judged by its beginning, or a long run of labels would be read to its end once for each.
+_VALUE = rf"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{{1,200}}?)(?P=quote)|(?P<bare>{_BARE}{{1,300}}))"""
+_LABELLED = rf"""(?i){_NAME}(?P<joint>\\?["']? *(?:=>|:=|[:=]) *|>| is | +(?=["'])| +(?=\S{{0,300}}\d)){_VALUE}"""
 
 # Each pattern is tried only if the text has one of its cues, as compiling them all would slow a hook.
 _PATTERNS = {
@@ -35,7 +38,7 @@ _PATTERNS = {
         "hvs.",
         "dckr_pat_",
         "sg.",
-    ): rf"{_START}(?:pypi-|xai-|hvs\.|dckr_pat_|SG\.)(?=\S*\d)[\w.-]{{24,}}",
+    ): rf"{_START}(?:pypi-|xai-|hvs\.|dckr_pat_|SG\.)(?=\S{{0,300}}\d)[\w.-]{{24,}}",
     ("eyj",): rf"{_START}eyJ[\w-]{{8,}}\.[\w-]{{8,}}\.[\w-]*",
     (":aa",): r"\d{8,12}:AA[\w-]{30,}",
     ("hooks",): r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{16,})",
@@ -85,9 +88,10 @@ def project_patterns(checkout: Checkout) -> list[re.Pattern[str]]:
 
 
 def _blank(match: re.Match[str]) -> str:
-    if not match.group():
-        return ""
     start, end = match.span("secret") if match.groupdict().get("secret") else match.span()
+    # A project's pattern may fit the letters of the mark itself.
+    if start == end or REDACTED in match.string[max(0, end - len(REDACTED)) : start + len(REDACTED)]:
+        return match.group()
     return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
 
 
@@ -95,8 +99,9 @@ def _redact_labelled(text: str) -> str:
     pattern, position = re.compile(_LABELLED), 0
     while match := pattern.search(text, position):
         start = match.start("quoted" if match["quoted"] else "bare")
-        value = match["quoted"] or match["bare"].rstrip(".,;:)]}")
-        if _is_secret(match, value):
+        if _is_secret(match, match["quoted"] or match["bare"].rstrip(_PUNCTUATION)):
+            whole = re.compile(f"{_BARE}+").match(text, start)
+            value = match["quoted"] or (whole[0].rstrip(_PUNCTUATION) if whole else "")
             text = text[:start] + REDACTED + text[start + len(value) :]
         # A value that is no secret may itself hold a label, as in a URL's query.
         position = start

@@ -38,7 +38,11 @@ def _findings(status: SyncStatus, checkout: Checkout | None) -> Iterator[Finding
     elif status.last_error:
         yield Finding(check, "warn", f"{status.project}'s last round failed. {status.last_error}")
     else:
-        yield Finding(check, "ok", f"{status.project}: {waiting}")
+        uncommitted = f", {count(status.uncommitted, 'file')} to commit" if status.uncommitted else ""
+        yield Finding(check, "ok", f"{status.project}: {waiting}{uncommitted}")
+    if status.refused:
+        refused = f"{status.project} refused {status.refused:,}. `agentbrain sync status` says why"
+        yield Finding(check, "warn", f"{refused}, and `agentbrain sync --again` counts afresh.")
     if status.source != GIT or status.last_error or not checkout:
         return
     if checkout.main != status.place:

@@ -16,7 +16,7 @@ from agentbrain.memory.fact_body import fact_body, refuse_secret
 from agentbrain.memory.memories import Memories
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import ACTIVE, SCHEDULED, Fact
-from agentbrain.memory.streams import refuse_echo, stream_for, stream_of
+from agentbrain.memory.streams import begun_streams, refuse_echo, stream_for, stream_of
 from agentbrain.search.terms import wording
 from agentbrain.store.directory import GLOBAL
 from agentbrain.store.workspace import Workspace
@@ -62,16 +62,20 @@ class Facts:
         with workspace.database.transaction():
             stream, project = stream_for(workspace, "fact", project, _topic_key(cleaned["topic"]))
             before = self._reader.history(stream)
-            standing = [fact for fact in before if fact.status in (ACTIVE, SCHEDULED)]
-            if known := next((fact for fact in (*standing, *before[-1:]) if self._adds_nothing(cleaned, fact)), None):
+            standing, rivals = _standing(before), self._rivals(project, cleaned["topic"])
+            users = None if workspace.is_user else next(filter(_is_users_word, [*standing, *rivals]), None)
+            known = next((fact for fact in (*standing, *before[-1:]) if self._adds_nothing(cleaned, fact)), None)
+            if known and (users or not rivals or known.status != ACTIVE):
                 return Stored(**vars(known), stored=False, deduplicated=True, supersedes=None)
-            if not workspace.is_user and (users := next(filter(_is_users_word, standing), None)):
+            if users:
                 raise BrainError(
                     f"{users.id} on this topic is the user's own word, so nothing was stored. If it is out of date, "
                     "tell them: they can run `agentbrain store-memory` in their own terminal."
                 )
             workspace.log.append(stream, STORED, project, workspace.actor.called(""), cleaned)
             *older, new = self._reader.history(stream)
+            for rival in rivals if new.status == ACTIVE else ():
+                self._end(rival)
         replaced = [old for old in standing if any(each.id == old.id and each.superseded_by for each in older)]
         self._remark_on(new, replaced)
         return Stored(**vars(new), stored=True, deduplicated=False, supersedes=replaced[0].id if replaced else None)
@@ -88,9 +92,10 @@ class Facts:
         """Erase a topic with its history, and return how many facts that was."""
         if not (id.strip() or topic.strip()):
             raise UsageError("Give the fact's id or its topic.")
-        stream = self._stream_with_id(id) if id.strip() else self._stream_on(topic, scope, repo)
-        deleted = len(self._reader.history(stream))
-        self._memories.forget(stream)
+        streams = [self._stream_with_id(id)] if id.strip() else self._streams_on(topic, scope, repo)
+        deleted = sum(len(self._reader.history(stream)) for stream in streams)
+        for stream in streams:
+            self._memories.forget(stream)
         return deleted
 
     def on_topic(self, topic: str, scope: Sequence[str]) -> Fact | None:
@@ -104,8 +109,25 @@ class Facts:
 
     def _streams(self, topic: str, projects: Sequence[str]) -> list[str]:
         key, workspace = _topic_key(clean(topic, "topic")), self._workspace
-        streams = (stream_for(workspace, "fact", project, key)[0] for project in sorted(projects, reverse=True))
+        streams = (
+            stream
+            for project in sorted(projects, reverse=True)
+            for stream in begun_streams(workspace, "fact", project, key)
+            or stream_for(workspace, "fact", project, key)[:1]
+        )
         return [stream for stream in dict.fromkeys(streams) if workspace.log.read(stream)]
+
+    def _rivals(self, project: str, topic: str) -> list[Fact]:
+        """What stands on a topic in the streams that were begun apart from the one that goes on."""
+        others = list(begun_streams(self._workspace, "fact", project, _topic_key(topic)))[1:]
+        return _standing([fact for stream in others for fact in self._reader.history(stream)])
+
+    def _end(self, fact: Fact) -> None:
+        body = {name: getattr(fact, name) for name in ("topic", "fact", *_TERMS)}
+        body |= {"valid_from": None, "invalid_at": (now := clock.now())}
+        self._workspace.log.append(
+            stream_of(fact.id), STORED, fact.project, self._workspace.actor.called(""), body, now
+        )
 
     def _stream_with_id(self, id: str) -> str:
         fact = self._reader.memory(id)
@@ -113,14 +135,14 @@ class Facts:
             raise NotFoundError(f"{word(clean(id))} is not a fact. `agentbrain forget` erases any memory.")
         return str(clean(id))
 
-    def _stream_on(self, topic: str, scope: str, repo: str) -> str:
+    def _streams_on(self, topic: str, scope: str, repo: str) -> list[str]:
         scopes = [one_of(scope, ("project", "global"), "scope")] if scope.strip() else ["project", "global"]
         if repo.strip() and "project" in scopes and not self._workspace.projects.lookup(repo):
             raise NotFoundError(f"No project is known as {word(clean(repo))}, so nothing was deleted.")
         projects = [GLOBAL if name == "global" else self._workspace.projects.for_writing(repo) for name in scopes]
-        if not (streams := self._streams(topic, projects)):
+        if not (streams := next(filter(None, (self._streams(topic, [project]) for project in projects)), None)):
             raise NotFoundError(f"No fact has the topic {word(clean(topic, 'topic'))}. list_memory shows them.")
-        return stream_of(streams[0])
+        return streams
 
     def _adds_nothing(self, body: dict[str, Any], known: Fact) -> bool:
         """Case counts, since a correction may be all in that: `-d` for `-D`."""
@@ -134,6 +156,10 @@ class Facts:
             self._workspace.notify(f"It expired at {clock.iso(new.invalid_at or 0)}, so it went to the archive.")
         for old in (old for old in replaced if old.status == SCHEDULED):
             self._workspace.notify(f"{old.id}, due at {clock.iso(old.valid_from or 0)}, will not start now.")
+
+
+def _standing(facts: Sequence[Fact]) -> list[Fact]:
+    return [fact for fact in facts if fact.status in (ACTIVE, SCHEDULED)]
 
 
 def _is_users_word(fact: Fact) -> bool:

@@ -18,12 +18,16 @@ def stream_of(id: str) -> str:
 
 def stream_for(workspace: Workspace, prefix: str, project: str, *content: str) -> tuple[str, str]:
     """The one stream for this content, and its project, which may be one that is linked with this."""
+    begun = begun_streams(workspace, prefix, project, *content)
+    return next(iter(begun.items()), None) or (_unforgotten(workspace.log, prefix, project, content), project)
+
+
+def begun_streams(workspace: Workspace, prefix: str, project: str, *content: str) -> dict[str, str]:
+    """Each with its project. Two machines may each have begun one before they met, and both go on with the first."""
     log, family = workspace.log, workspace.directory.family(project)
     ids = [*family, *workspace.directory.aliases(project)]
-    streams = {id: _unforgotten(log, prefix, id, content) for id in ids}
-    # Two machines may each have begun one before they met. From then on, both go on with the same.
-    owner = min((id for id in streams if log.has(streams[id])), key=streams.__getitem__, default=project)
-    return streams[owner], owner if owner in family else project
+    owners = {_unforgotten(log, prefix, id, content): id if id in family else project for id in ids}
+    return {stream: owners[stream] for stream in sorted(owners) if log.has(stream)}
 
 
 def first_stream(prefix: str, project: str, *content: str) -> str:

@@ -20,6 +20,7 @@ from agentbrain.exchange.sync.wire import to_wire
 from agentbrain.store.events import TOMBSTONE, Event
 
 MAX_FILE_BYTES = 8_000_000
+MAX_FILE_EVENTS = 1000
 
 _EVENTS_PER_FILE = 10
 _DELIVERED_AT_ONCE = 1000
@@ -44,10 +45,12 @@ class GitFolder:
         items: list[tuple[str, object]] = []
         read: dict[str, str] = {}
         refusals: list[str] = []
+        size = 0
         for done, (name, mark) in enumerate(unread.items(), 1):
             try:
                 items += [(name, value) for value in self._values(name)]
                 read[name] = mark
+                size += int(mark.split()[0])
             except FileNotFoundError:
                 # Git is switching branches.
                 stamps.pop(_shelf_of(name), None)
@@ -55,9 +58,9 @@ class GitFolder:
                 refusals.append(f"{name}: {error}")
                 read[name] = mark + _REFUSED
                 stamps.pop(_shelf_of(name), None)
-            if len(items) >= _DELIVERED_AT_ONCE and done < len(unread):
+            if (len(items) >= _DELIVERED_AT_ONCE or size >= MAX_FILE_BYTES) and done < len(unread):
                 yield Delivery(items, read, len(unread) - done, refusals)
-                items, read, refusals = [], {}, []
+                items, read, refusals, size = [], {}, [], 0
         if unread or stamps:
             yield Delivery(items, read | stamps, 0, refusals)
 
@@ -69,9 +72,9 @@ class GitFolder:
         for stream, own in streams.items():
             shelf = self._shelf(stream)
             for start in range(0, len(own), _EVENTS_PER_FILE):
-                text = json.dumps(list(map(to_wire, own[start:][:_EVENTS_PER_FILE])), ensure_ascii=False, indent=1)
+                text = _text(own[start:][:_EVENTS_PER_FILE])
                 kind = ".forgotten" if own[0].type == TOMBSTONE and own[0].is_trusted else ""
-                self._write(path := shelf / f"{stream}.{os.urandom(5).hex()}{kind}.json", text + "\n")
+                self._write(path := shelf / f"{stream}.{os.urandom(5).hex()}{kind}.json", text)
                 written[f"{shelf.name}/{path.name}"] = _mark(path.stat())
         self._channels.note_written(self._id, (event.id for event in events), written)
         return []
@@ -130,17 +133,29 @@ class GitFolder:
         path = self._folder / name
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ValueError(f"it is over {MAX_FILE_BYTES // 1_000_000} MB")
+        content = path.read_bytes()
         try:
-            values = json.loads(path.read_bytes())
-        except (ValueError, RecursionError) as error:
-            raise ValueError("it is not JSON") from error
+            values = json.loads(content)
+        except RecursionError as error:
+            raise ValueError("it is nested too deeply") from error
+        except ValueError as error:
+            raise ValueError("it has a merge conflict" if b"\n=======" in content else "it is not JSON") from error
         if not isinstance(values, list):
             raise ValueError("it is not a list of events")
+        if len(values) > MAX_FILE_EVENTS:
+            raise ValueError(f"it has over {MAX_FILE_EVENTS:,} events")
         return values
 
 
 def has_events(main: str) -> bool:
     return bool(_entries(Path(main, EVENTS_FOLDER)))
+
+
+def _text(events: Sequence[Event]) -> str:
+    """Indented for people to read, unless that would make it too large for the others to take in."""
+    values = list(map(to_wire, events))
+    text = json.dumps(values, ensure_ascii=False, indent=1) + "\n"
+    return text if len(text.encode()) <= MAX_FILE_BYTES else json.dumps(values, ensure_ascii=False) + "\n"
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

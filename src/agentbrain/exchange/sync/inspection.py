@@ -52,6 +52,8 @@ class _Envelope(TypedDict):
 
 
 _PLAINLY_SANE_CLOCK = 1 << 32
+# Python's own limit depends on the caller, so one machine would take in what another cannot.
+_MAX_DEPTH = 32
 _ENVELOPE = TypeAdapter(_Envelope)
 _strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -102,9 +104,11 @@ def _actor(fields: tuple[tuple[str, object], ...], patterns: Patterns) -> Actor:
     return Actor(**{"origin": "agent", **{name: clean(value, "name", patterns) for name, value in fields}})
 
 
-def _redacted(value: Any, patterns: Patterns) -> Any:
+def _redacted(value: Any, patterns: Patterns, depth: int = 0) -> Any:
+    if depth > _MAX_DEPTH:
+        raise Refusal(f"it is nested more than {_MAX_DEPTH} deep")
     if isinstance(value, dict):
-        return {_redacted(key, patterns): _redacted(item, patterns) for key, item in value.items()}
+        return {_redacted(key, patterns): _redacted(item, patterns, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
-        return [_redacted(item, patterns) for item in value]
+        return [_redacted(item, patterns, depth + 1) for item in value]
     return redact(printable(value), patterns) if isinstance(value, str) else value

@@ -1,7 +1,8 @@
 """What people wrote in a vault, kept in the store as notes for as long as the files say it."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -19,7 +20,7 @@ from agentbrain.exchange.vault.markup import is_intact, unescaped
 from agentbrain.memory.event_types import NOTED
 from agentbrain.memory.notes import split_title, tag_names
 from agentbrain.search.terms import wording
-from agentbrain.store.log import TOMBSTONE, Event
+from agentbrain.store.log import TOMBSTONE, Event, Log
 from agentbrain.store.workspace import Workspace
 
 MAX_NOTES = 2000
@@ -47,14 +48,16 @@ class Handwriting:
         ledger, before = self._ledger, self._ledger.memories()
         files = {path: ledger.files[path] for path in stamps if path in ledger.files}
         self._room = MAX_NOTES - sum(bool(entry.memories) for entry in files.values())
+        gone = left_elsewhere(self._log, before)
         for path, stamp in sorted(stamps.items()):
-            if not stamp or path not in files or files[path].stamp != stamp:
+            if not stamp or path not in files or files[path].stamp != stamp or gone.intersection(files[path].memories):
                 files[path] = self._entry(path, stamp, files.get(path))
         if _shape(files) != _shape(ledger.files):
             ledger.state = ""
         ledger.files = files
         for stream in before - ledger.memories():
-            if _is_only_a_copy(events := self._log.read(stream)):
+            # What only a teammate's vault has written goes with their file, and not with a copy of it here.
+            if _is_only_a_copy(events := self._log.read(stream)) and not all(event.channel for event in events):
                 self._log.append(stream, TOMBSTONE, events[0].project, _VAULT, {})
 
     def _entry(self, path: str, stamp: str, known: Entry | None) -> Entry:
@@ -113,13 +116,25 @@ class Handwriting:
             stream = next(filter(self._log.has, ids), ids[0])
             if not (events := self._log.read(stream)):
                 return stream, True
-            has_left = all(event.type == TOMBSTONE and event.actor == _VAULT for event in events)
-            if not has_left and not (events[0].actor.client == _VAULT.client and _differs(events, body)):
+            if not _has_left(events) and not (events[0].actor.client == _VAULT.client and _differs(events, body)):
                 break
         return stream, False
 
     def _clean(self, value: Any, field: str = "") -> Any:
         return clean(value, field, self._patterns)
+
+
+def left_elsewhere(log: Log, streams: Collection[str]) -> set[str]:
+    """Those that went with a file on another machine. Where a file here still says the same, it starts afresh."""
+    where = f"stream IN (SELECT value FROM json_each(:streams)) AND +type = '{TOMBSTONE}' AND +channel != ''"
+    tombstones = log.stored(where, -1, streams=json.dumps(list(streams))).values()
+    return {tombstone.stream for tombstone in tombstones if _has_left(log.read(tombstone.stream))}
+
+
+def _has_left(events: Sequence[Event]) -> bool:
+    return bool(events) and all(
+        event.type == TOMBSTONE and event.actor._replace(source="") == _VAULT for event in events
+    )
 
 
 def _is_only_a_copy(events: Sequence[Event]) -> bool:

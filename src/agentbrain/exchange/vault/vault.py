@@ -16,7 +16,7 @@ from agentbrain.base.project_settings import load_project_settings
 from agentbrain.base.wording import listed
 from agentbrain.exchange.vault.contents import Contents
 from agentbrain.exchange.vault.graph import colour_graph
-from agentbrain.exchange.vault.handwriting import Handwriting, read_note
+from agentbrain.exchange.vault.handwriting import Handwriting, left_elsewhere, read_note
 from agentbrain.exchange.vault.ledger import EDITED, HANDWRITTEN, OURS, Ledger, stamps
 from agentbrain.exchange.vault.markup import unescaped
 from agentbrain.exchange.vault.rooms import FOLDERS, Rooms
@@ -104,7 +104,8 @@ class Vault:
     def _has_news(self, ledger: Ledger) -> bool:
         now = dict(stamps(str(self._path)))
         known = {path: entry.stamp for path, entry in ledger.files.items()}
-        return ledger.store != self._store or not all(now.values()) or now != known
+        is_changed = ledger.store != self._store or not all(now.values()) or now != known
+        return is_changed or bool(left_elsewhere(self._workspace.log, ledger.memories()))
 
     def _state(self) -> str:
         """Changes whenever a note might. Facts also expire with no event, hence the hour."""

@@ -10,7 +10,6 @@ from agentbrain.base.intake import clean
 from agentbrain.base.redaction import REDACTED, project_patterns
 
 
-
 class Quoter:
     def __init__(self, folder: str) -> None:
         """The folder's project may have `redactPatterns` of its own."""
