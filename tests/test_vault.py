@@ -323,7 +323,7 @@ def test_the_tools_read_it_and_the_server_and_the_control_room_keep_it(machine, 
     wait_until(lambda: list(vault.glob("Memory/Okapi *.md")))
     server.close()
 
-    Room(machine, shop)
+    Room(machine, shop, "ui")
     brain.notes.remember("Yak", "It is hairy")
     wait_until(lambda: list(vault.glob("Memory/Yak *.md")))
     assert git(shop, "status", "--porcelain") == ""
