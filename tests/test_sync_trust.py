@@ -6,10 +6,11 @@ from support import LIMITER, commit, reject
 from sync_support import Teammate
 from transcripts import Codex
 
-from agentbrain import BrainError
+from agentbrain import Actor, BrainError
 from agentbrain.base import clock
 from agentbrain.cli.vault import ensure_vault
 from agentbrain.context.happenings import Filter, Happenings
+from agentbrain.guard.file_notes import fact_note
 from agentbrain.memory.lines import full_line
 from agentbrain.memory.streams import stream_of
 from agentbrain.runner.usage_limits import usage_limits
@@ -123,9 +124,14 @@ def test_an_untrusted_source_cannot_change_what_is_ours(pair):
 
 def test_an_untrusted_glob_cannot_hang_the_edit_hook(pair):
     _, us = pair
-    deliver(us, [forged("fact_1", "fact.stored", FACT | {"apply_when": ["path:**/*.py", f"path:{'*?' * 30}!"]})])
+    globs = ["path:**/tests/**/*_test.*", f"path:{'*?' * 30}!"]
+    deliver(us, [forged("fact_1", "fact.stored", FACT | {"apply_when": globs})])
+    workspace, scope = us.user._workspace, us.user.projects.scope()
 
-    assert [pattern for _, _, pattern, *_ in views(us.user)["triggers"]] == ["**/*.py"]
+    def note(path):
+        return fact_note(workspace.database, workspace.settings, Actor("agent", "codex", "s1"), scope, path)
+
+    assert not note("a" * 80) and FACT["fact"] in note("web/tests/cart_test.py")
 
 
 def test_saying_here_what_an_untrusted_source_said_makes_it_ours(pair):
