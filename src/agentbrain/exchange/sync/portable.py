@@ -5,8 +5,10 @@ What people and agents wrote goes as they wrote it: a task's items and a fact ar
 
 import os
 import re
+from collections.abc import Sequence
 from typing import Any
 
+from agentbrain.base.intake import clean
 from agentbrain.base.names import is_inner_path
 from agentbrain.memory.event_types import CAPTURED, DECIDED, DIGESTED
 from agentbrain.store.events import EVENT_VERSION, Event
@@ -25,8 +27,10 @@ _CAPTURED = {
 }
 
 
-def portable(event: Event) -> Event:
-    """As it is sent."""
+def portable(event: Event, patterns: Sequence[re.Pattern[str]] = ()) -> Event:
+    """As it is sent. The project may have gained some of its `redactPatterns` since it was stored."""
+    if patterns and not event.channel and event.version <= EVENT_VERSION:
+        event = event._replace(body=clean(event.body, "", patterns))
     home = os.path.expanduser("~").rstrip(os.sep)
     if event.channel or not home or event.type not in _CAPTURED:
         return event

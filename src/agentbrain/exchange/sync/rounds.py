@@ -10,11 +10,12 @@ from agentbrain.base.intake import clean
 from agentbrain.base.locks import lock_called
 from agentbrain.exchange.sync.arrivals import Arrivals
 from agentbrain.exchange.sync.carrier import Carrier, Delivery, Inspected
-from agentbrain.exchange.sync.channels import Channel, Channels
+from agentbrain.exchange.sync.channels import GIT, Channel, Channels
 from agentbrain.exchange.sync.portable import portable
 from agentbrain.exchange.sync.scope import WAITING, waiting_values
 from agentbrain.exchange.sync.wire import MAX_EVENT_BYTES
-from agentbrain.store.events import TOMBSTONE, Event
+from agentbrain.store.events import Event
+from agentbrain.store.log import erases
 from agentbrain.store.workspace import Workspace
 
 _SENT_AT_ONCE = 500
@@ -72,8 +73,12 @@ class Rounds:
 
     def _store(self, channel: Channel, carrier: Carrier, inspected: Inspected) -> int:
         delivery, events, refusals = inspected
+        forgotten = self._arrivals.forgotten_here(events)
+        if channel.kind == GIT and channel.is_trusted:
+            # Whoever forgot it could not reach the files that this clone has yet to push.
+            forgotten += [event.stream for event in events if erases(event) and not event.is_secondhand]
         # Before the marks move, so that a failure here is met again.
-        if forgotten := self._arrivals.forgotten_here(events):
+        if forgotten:
             carrier.erase(forgotten)
         return self._arrivals.store(channel, delivery, events, refusals)
 
@@ -86,7 +91,8 @@ class Rounds:
                     replica = workspace.database.meta("replica")
                     newest = workspace.database.value("SELECT coalesce(max(seq), 0) FROM events")
                     waiting = self._waiting(channel, _SENT_AT_ONCE)
-                sent += self._post(id, carrier, list(map(portable, waiting.values())))
+                patterns = workspace.projects.redact_patterns(channel.project) if waiting else []
+                sent += self._post(id, carrier, [portable(event, patterns) for event in waiting.values()])
                 is_all = len(waiting) < _SENT_AT_ONCE
                 if newest > channel.sent:
                     self._channels.note_sent(channel, replica, newest if is_all else max(waiting))
@@ -100,7 +106,7 @@ class Rounds:
     def _post(self, id: str, carrier: Carrier, events: Sequence[Event]) -> int:
         too_large = {event.id for event in events if _size(event) > MAX_EVENT_BYTES}
         # First, so that a channel that is full is erased from all the same.
-        if forgotten := [event.stream for event in events if event.type == TOMBSTONE and not event.channel]:
+        if forgotten := [event.stream for event in events if erases(event)]:
             carrier.erase(forgotten)
         reasons = [f"{event} was not sent: it is over {MAX_EVENT_BYTES // 1000} kB" for event in too_large]
         if fitting := [event for event in events if event.id not in too_large]:
