@@ -69,7 +69,7 @@ def run(
 
 def result_line(task: Task, session: Session | None) -> str:
     reason = f" ({word(session.agent_id)}: {quote(session.stop_reason)})" if session and session.stop_reason else ""
-    return f"{task.id}: {task.status}{reason}"
+    return f"{task.id}: {task.shown_status}{reason}"
 
 
 def _announce(task: Task) -> None:

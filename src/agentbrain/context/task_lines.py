@@ -25,9 +25,10 @@ def standing(task: Task) -> str:
 
 def _whose(task: Task) -> str:
     where = " on another machine" if task.elsewhere else ""
+    status = task.shown_status
     if task.agent:
-        return f"{task.status}, {'owned' if task.is_owned else 'last worked on'} by {word(task.agent.id)}{where}"
-    return f"{task.status}{where}, for {word(task.worker)}" if task.worker else task.status + where
+        return f"{status}, {'owned' if task.is_owned else 'last worked on'} by {word(task.agent.id)}{where}"
+    return f"{status}{where}, for {word(task.worker)}" if task.worker else status + where
 
 
 def task_line(task: Task, width: int = 120) -> str:

@@ -62,12 +62,12 @@ def _updated(task: Task, event: Event) -> Task:
         worker=body.get("worker", task.worker),
         progress_at=clock.iso(event.time),
     )
-    return with_status(task, body["status"]) if body.get("status") else task
+    return with_status(task, body["status"], is_dismissed=bool(body.get("dismissed"))) if body.get("status") else task
 
 
 def _claimed(task: Task, event: Event) -> Task:
     base, when = event.body.get("head") or task.base, clock.iso(event.time)
-    return replace(held_by(task, event), status=RUNNING, is_owned=True, base=base, progress_at=when)
+    return replace(held_by(task, event), status=RUNNING, is_dismissed=False, is_owned=True, base=base, progress_at=when)
 
 
 def _released(task: Task, event: Event) -> Task:
@@ -96,9 +96,11 @@ def _judged(task: Task, event: Event) -> Task:
     return with_status(task, FAILED if isinstance(content, dict) and content.get("result") == "fail" else DONE)
 
 
-def with_status(task: Task, status: str) -> Task:
+def with_status(task: Task, status: str, *, is_dismissed: bool = False) -> Task:
     """A result that is handed in has no owner."""
-    return replace(task, status=status, is_owned=task.is_owned and status not in (REVIEW, DONE))
+    return replace(
+        task, status=status, is_dismissed=is_dismissed, is_owned=task.is_owned and status not in (REVIEW, DONE)
+    )
 
 
 def status_after_handoff(status: str) -> str:

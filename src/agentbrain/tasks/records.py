@@ -47,6 +47,8 @@ class Task:
     project: str
     objective: str
     status: str = IDLE
+    is_dismissed: bool = False
+    """It is failed because the user gave it up."""
     completed: list[str] = field(default_factory=list)
     remaining: list[str] = field(default_factory=list)
     blockers: list[str] = field(default_factory=list)
@@ -77,3 +79,7 @@ class Task:
     updated_at: str
     progress_at: str
     """When it was last claimed, or had progress recorded."""
+
+    @property
+    def shown_status(self) -> str:
+        return "dismissed" if self.is_dismissed else self.status

@@ -111,7 +111,7 @@ class Rooms:
         task, plan = work.task, self._plan
         page = Page(plan.places[task.id], task.id)
         facts = {
-            "Status": task.status,
+            "Status": task.shown_status,
             "Agent": plan.agent(task.agent.id) if task.agent else "",
             "Created": f"{day(task.created_at)}, origin: {task.origin}{via(task.source)}",
             "Next": inline(task.next_action or ""),

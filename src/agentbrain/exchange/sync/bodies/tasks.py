@@ -50,6 +50,7 @@ class Updated(Body, total=False):
     fixed: Texts
     next: str | None
     status: Status
+    dismissed: bool
     worker: str
 
 
