@@ -20,8 +20,9 @@ from agentbrain.brain import Brain
 from agentbrain.cli.common import Json, Yes, agrees, show
 from agentbrain.cli.progress import finish_jobs
 from agentbrain.cli.upkeep import import_
-from agentbrain.clients import NAMES, all_clients, client_called
+from agentbrain.clients import NAMES, agent_id, all_clients, client_called
 from agentbrain.clients.contract import Client
+from agentbrain.exchange.router_files import DATABASE, USUAL_PLACES
 from agentbrain.exchange.task_folder import find_task_folder
 from agentbrain.install import connection
 from agentbrain.install.doctor import examine
@@ -72,6 +73,8 @@ def connect(
         _learn(project)
     if store := connection.old_store():
         _offer_import("The original agent-brain left decisions here.", store, project, yes)
+    for file in filter(Path.is_file, (Path(place, DATABASE).expanduser() for place in USUAL_PLACES)):
+        _offer_import("The agent-brain context router left facts here.", str(file), project, yes)
     if changes.project and (folder := find_task_folder(Path(changes.project, STATE_FOLDER))):
         _offer_import("An older AgentBrain left tasks and notes here.", str(folder), project, yes)
     where = f"in {changes.project}" if changes.project else "only in projects where you run `agentbrain connect`"
@@ -132,7 +135,9 @@ def model() -> None:
 
 
 def _clients(only: list[str] | None) -> list[Client]:
-    return list(dict.fromkeys(client_called(name) for name in ",".join(only or ()).split(",") if name.strip()))
+    """`agents` stands for AGENTS.md, which is Codex's file."""
+    names = (agent_id(name) for name in ",".join(only or ()).split(",") if name.strip())
+    return list(dict.fromkeys(client_called("codex" if name == "agents" else name) for name in names))
 
 
 def _print(changes: connection.Changes, dry_run: bool, headline: str) -> None:

@@ -46,7 +46,7 @@ def import_(
     path: Annotated[str, typer.Argument(help="A dump, a store's folder or file, or a project with .agentbrain/tasks.")],
     as_json: Json = False,
 ) -> None:
-    """Import a dump, the original agent-brain's decisions, a metabrain database, or an older .agentbrain folder."""
+    """Import a dump, either agent-brain's store, a metabrain database, or an older .agentbrain folder."""
     with open_brain() as brain:
         with progress_bar("Importing") as progress:
             report = brain.import_store(path, progress)
@@ -116,6 +116,8 @@ def _added(report: ImportReport) -> Iterator[str]:
         yield count(report.events, "event")
     if "agent-brain" in report.sources:
         yield f"{count(report.decisions, 'decision')}, {count(report.outcomes, 'outcome')}, {report.feedback} feedback"
+    if "context-router" in report.sources:
+        yield count(report.facts, "fact")
     if "metabrain" in report.sources:
         yield count(report.lessons, "lesson")
         yield count(report.hypotheses, "hypothesis", "hypotheses")

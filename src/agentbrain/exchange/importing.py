@@ -11,6 +11,8 @@ from agentbrain.exchange.graph_import import GraphImport
 from agentbrain.exchange.metabrain_file import USUAL_NAME, read_metabrain
 from agentbrain.exchange.metabrain_import import MetabrainImport
 from agentbrain.exchange.report import ImportReport
+from agentbrain.exchange.router_files import find_facts
+from agentbrain.exchange.router_import import RouterImport
 from agentbrain.exchange.task_folder import find_task_folder
 from agentbrain.exchange.task_folder_import import TaskFolderImport
 from agentbrain.store.database import APPLICATION_ID
@@ -37,14 +39,21 @@ def import_store(workspace: Workspace, path: str, progress: Callable[[int, int],
     if holds_graph(folder):
         report.sources.append("agent-brain")
         GraphImport(workspace, folder, report).run(progress)
-    if database.is_file() and not names_graph:
+    if facts := find_facts(given):
+        report.sources.append("context-router")
+        RouterImport(workspace, facts, report).run(progress)
+    if database.is_file() and not names_graph and database != facts:
         report.sources.append("metabrain")
         MetabrainImport(workspace, read_metabrain(str(database)), report).run(progress)
     if task_folder := find_task_folder(given):
         report.sources.append("task-folder")
         TaskFolderImport(workspace, task_folder, report).run(progress)
     if not report.sources:
-        lack = f"holds no {SNAPSHOT}, {JOURNAL} or {USUAL_NAME}, and no tasks" if given.exists() else "does not exist"
+        lack = (
+            f"holds no {SNAPSHOT}, {JOURNAL} or {USUAL_NAME}, and no facts or tasks"
+            if given.exists()
+            else "does not exist"
+        )
         raise NotFoundError(
             f"{given} {lack}. Give a dump, an agent-brain store, a metabrain file or a .agentbrain folder."
         )

@@ -21,6 +21,7 @@ class ImportReport:
     verdicts: int = 0
     """Those that close a unit or test nothing. The others are the experiments."""
     errors: int = 0
+    facts: int = 0
     tasks: int = 0
     sessions: int = 0
     vault_notes: int = 0
@@ -30,7 +31,7 @@ class ImportReport:
     known: int = 0
     """Records that were here already, or that were forgotten here."""
     sources: list[str] = field(default_factory=list)
-    """What was found at the path: dump, or any of agent-brain, metabrain and task-folder."""
+    """What was found at the path: dump, or any of agent-brain, context-router, metabrain and task-folder."""
     repos: list[str] = field(default_factory=list)
     adjusted: list[str] = field(default_factory=list)
     """What stands differently here than it did in the source."""
