@@ -358,3 +358,11 @@ def test_a_task_gets_a_worktree_unless_its_work_so_far_is_uncommitted(stub, brai
     write(shop / "begun.py", "")
     brain.claims.handoff()
     assert (stub.run().folder, stub.task.worktree) == (str(shop), None) and "uncommitted" in stub.said("note")[1]
+
+
+def test_a_flood_on_stderr_fills_no_file_and_its_last_line_is_kept(stub):
+    flood = "yes chatter | head -c 20000000; echo; test -f /dev/stderr || echo it broke"
+
+    session = stub.run([{"shell": flood}, {"exit": 3}])
+
+    assert session.ending == "crashed" and "it broke" in session.stop_reason

@@ -2,7 +2,6 @@
 
 import asyncio
 import subprocess
-import tempfile
 from dataclasses import replace
 
 from acp import RequestError
@@ -11,7 +10,7 @@ from pydantic import ValidationError
 from agentbrain.base.process_tree import process_tree
 from agentbrain.runner.acp.agent import Halted, Unfit, agent_in
 from agentbrain.runner.acp.client import Client
-from agentbrain.runner.acp.failures import judge_failure, tail_of
+from agentbrain.runner.acp.failures import Stderr, judge_failure
 from agentbrain.runner.acp.programs import acp_command, asking_environment
 from agentbrain.runner.acp.turns import Turns
 from agentbrain.runner.halting import STOPPED_BY_REQUEST
@@ -22,20 +21,19 @@ def drive_headless(launch: Launch) -> Outcome:
     name, client = launch.session.agent_id, Client(launch)
     command = launch.options.command or acp_command(name)
     environment, pipe = asking_environment(launch.environment), subprocess.PIPE
-    with (
-        tempfile.TemporaryFile("a+b") as errors,
-        process_tree(command, cwd=launch.folder, env=environment, stdin=pipe, stdout=pipe, stderr=errors) as process,
-    ):
+    with process_tree(command, cwd=launch.folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe) as process:
+        errors = Stderr(process)
         try:
-            outcome = asyncio.run(_converse(launch, client, process))
+            outcome = asyncio.run(_converse(launch, client, process, errors))
         except Halted:
             outcome = STOPPED_BY_REQUEST
         except (RequestError, ConnectionError, ValidationError, Unfit) as error:
-            outcome = judge_failure(name, error, process, tail_of(errors, client.transcript.turns_reply))
+            outcome = judge_failure(name, error, process, errors.tail(client.transcript.turns_reply))
     return replace(outcome, last_words=client.transcript.last_reply)
 
 
-async def _converse(launch: Launch, client: Client, process: "subprocess.Popen[bytes]") -> Outcome:
+async def _converse(launch: Launch, client: Client, process: "subprocess.Popen[bytes]", errors: Stderr) -> Outcome:
+    errors.listen()
     rules = (
         "This run is unattended. Agent Brain's memory tools are allowed, and these kinds of tool call within the "
         f"task's folder: {', '.join(launch.options.allow) or 'none'}. Any other will be refused."

@@ -1,11 +1,11 @@
 """What it means when the conversation with a headless agent breaks off."""
 
+import asyncio
 import json
 import os
 import subprocess
 from contextlib import suppress
 from http import HTTPStatus
-from typing import IO
 
 from acp import RequestError
 from pydantic import ValidationError
@@ -20,6 +20,7 @@ from agentbrain.tasks.task_sessions import CRASHED, FINISHED
 # In the data of Claude Code's errors, and of Codex's.
 _LIMIT_KINDS = ('"rate_limit"', '"usageLimitExceeded"')
 _STDERR_BYTES = 64_000
+_PIPE_BYTES = 1 << 20
 _SECONDS_TO_EXIT = 3
 
 
@@ -51,11 +52,33 @@ def _limit_in(code: int, said: str, tail: Tail) -> str:
     return next((line for line in tail.of(STDOUT) if announces_limit(line, has_failed=True)), "")
 
 
-def tail_of(errors: IO[bytes], reply: str) -> Tail:
-    """Its reply stands for its output. Redacted before it is cut, or half a secret would pass for none."""
-    errors.seek(max(errors.seek(0, os.SEEK_END) - _STDERR_BYTES, 0))
-    tail = Tail()
-    for output, text in ((STDOUT, reply), (STDERR, errors.read().decode(errors="replace"))):
-        for line in filter(str.strip, redact(text).splitlines()):
-            tail.add(output, line)
-    return tail
+class Stderr:
+    """The end of what the agent has written there. A file would grow for as long as it runs."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stderr
+        self._pipe, self._kept = process.stderr.fileno(), b""
+        os.set_blocking(self._pipe, False)
+
+    def listen(self) -> None:
+        """For as long as the running loop lasts."""
+        loop = asyncio.get_running_loop()
+        loop.add_reader(self._pipe, lambda: self._read() or loop.remove_reader(self._pipe))
+
+    def tail(self, reply: str) -> Tail:
+        """Its reply stands for its output. Redacted before it is cut, or half a secret would pass for none."""
+        self._read()
+        tail = Tail()
+        for output, text in ((STDOUT, reply), (STDERR, self._kept.decode(errors="replace"))):
+            for line in filter(str.strip, redact(text).splitlines()):
+                tail.add(output, line)
+        return tail
+
+    def _read(self) -> bool:
+        """Whether more can come."""
+        try:
+            chunk = os.read(self._pipe, _PIPE_BYTES)
+        except BlockingIOError:
+            return True
+        self._kept = (self._kept + chunk)[-_STDERR_BYTES:]
+        return bool(chunk)
