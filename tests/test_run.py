@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import termios
+import time
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,8 @@ from agentbrain import Brain
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.process_tree import process_tree
 from agentbrain.runner import runs
+from agentbrain.runner.choosing import Chooser
+from agentbrain.runner.failover import successor_of
 from agentbrain.runner.launch import RunOptions
 
 GOAL = "Add OAuth login"
@@ -176,6 +179,29 @@ def test_failover_goes_on_until_no_agent_is_left_and_the_reset_is_remembered(mac
     assert (task.status, session.agent_id, session.ending) == ("handoff", "codex", "usage_limit")
     assert "login.py" in codex.calls[0]["args"][-1] and "No other agent is left" in said[-1][1]
     assert "is at a usage limit until 2030-03-17 17:46 UTC" in str(run(brain, "claude")[2])
+
+
+def test_attach_follows_a_failover_however_long_the_choice_takes(machine, shop, brain, task, monkeypatch):
+    Stub(machine, "claude", {"until": shop / "attached"}, *LIMIT)
+    Stub(machine, "codex", {"stderr": "Error: quota exceeded"}, {"exit": 1})
+    choose, watchers = Chooser._next_best, []
+    monkeypatch.setattr(Chooser, "_next_best", lambda *arguments: time.sleep(0.5) or choose(*arguments))
+
+    def attach(kind, text):
+        if not watchers:
+            command = ["agentbrain", "attach", "--json", brain.tasks.get(task.id).agent.session_id]
+            pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
+            watchers.append(machine.enter_context(subprocess.Popen(command, cwd=shop, **pipes)))
+            watchers[0].stdout.readline()
+            (shop / "attached").touch()
+
+    brain.runs.run("claude", options=RunOptions(mode="print", failover=True), show=attach)
+
+    lines = list(map(json.loads, watchers[0].stdout))
+    assert [line["agentId"] for line in lines if line["kind"] == "end"] == ["claude-code", "codex"]
+    assert "No other agent is left" in lines[-2]["text"]
+    unrelated = [run(brain, "claude")[1] for _ in range(2)]
+    assert successor_of(brain._parts, unrelated[0]) is None
 
 
 def test_an_interactive_agents_usage_limit_is_read_from_its_transcript(machine, shop, brain, task):

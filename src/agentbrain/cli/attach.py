@@ -11,9 +11,12 @@ import typer
 
 from agentbrain.base import clock
 from agentbrain.base.errors import BrainError
+from agentbrain.brain import Brain
 from agentbrain.cli.common import open_brain
 from agentbrain.cli.running import transcript_line
 from agentbrain.runner.attaching import follow
+from agentbrain.runner.failover import successor_of
+from agentbrain.tasks.task_sessions import Session
 
 
 def attach(
@@ -22,31 +25,41 @@ def attach(
 ) -> None:
     """Show a session's transcript as it grows. Each line you type is sent to its agent, and Ctrl-C detaches."""
     with open_brain() as brain:
-        found = brain._parts.sessions.get(session)
-        id, typed = found.session_id, SimpleQueue[str]()
+        found: Session | None = brain._parts.sessions.get(session)
+        typed = SimpleQueue[str]()
+        reader = threading.Thread(target=_read_lines, args=(typed,), daemon=True)
+        while found:
+            id = found.session_id
+            try:
+                if not found.ended_at:
+                    print(f"Attached to {id}. Type a line to send it, or Ctrl-C to detach.", file=sys.stderr)
+                    if reader.ident is None:
+                        reader.start()
+                found = successor_of(brain._parts, _show_to_its_end(brain, found, typed, as_json))
+            except KeyboardInterrupt:
+                print(f"\nDetached. The agent goes on, and `agentbrain stop {id}` ends it.", file=sys.stderr)
+                return
 
-        def send_typed() -> None:
-            while not typed.empty():
-                try:
-                    brain.messages.send(id, typed.get())
-                except BrainError as error:
-                    print(f"Not sent: {error}", file=sys.stderr)
 
-        def show(time: str, kind: str, text: str) -> None:
-            line = {"time": time, "sessionId": id, "agentId": found.agent_id, "kind": kind, "text": text}
-            print(json.dumps(line) if as_json else transcript_line(kind, text), flush=True)
+def _show_to_its_end(brain: Brain, session: Session, typed: SimpleQueue[str], as_json: bool) -> Session:
+    id = session.session_id
 
-        try:
-            if not found.ended_at:
-                print(f"Attached to {id}. Type a line to send it, or Ctrl-C to detach.", file=sys.stderr)
-                threading.Thread(target=_read_lines, args=(typed,), daemon=True).start()
-            for line in follow(brain._parts, id, send_typed):
-                show(clock.iso(line.time), line.kind, line.text)
-        except KeyboardInterrupt:
-            print(f"\nDetached. The agent goes on, and `agentbrain stop {id}` ends it.", file=sys.stderr)
-            return
-        ended = brain._parts.sessions.get(id)
-        show(ended.ended_at or clock.iso(clock.now()), "end", ended.stop_reason or "Its process was killed.")
+    def send_typed() -> None:
+        while not typed.empty():
+            try:
+                brain.messages.send(id, typed.get())
+            except BrainError as error:
+                print(f"Not sent: {error}", file=sys.stderr)
+
+    def show(time: str, kind: str, text: str) -> None:
+        line = {"time": time, "sessionId": id, "agentId": session.agent_id, "kind": kind, "text": text}
+        print(json.dumps(line) if as_json else transcript_line(kind, text), flush=True)
+
+    for line in follow(brain._parts, id, send_typed):
+        show(clock.iso(line.time), line.kind, line.text)
+    ended = brain._parts.sessions.get(id)
+    show(ended.ended_at or clock.iso(clock.now()), "end", ended.stop_reason or "Its process was killed.")
+    return ended
 
 
 def _read_lines(typed: SimpleQueue[str]) -> None:

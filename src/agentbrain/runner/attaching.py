@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from agentbrain.base.errors import BrainError
 from agentbrain.guard.review_queue import is_sealed
+from agentbrain.runner.failover import is_failing_over
 from agentbrain.store.feed import FeedLine
 from agentbrain.tasks.parts import TaskParts
 
@@ -22,11 +23,12 @@ def follow(parts: TaskParts, session: str, meanwhile: Callable[[], None]) -> Ite
             is_sealed(parts.workspace.database, parts.workspace.actor, id) for id in (session, found.client_session)
         ):
             raise BrainError(f"{session} has cast a vote, which is sealed until you have voted.")
-        is_over = found.ended_at or parts.sessions.has_died(found)
+        is_over = not is_failing_over(parts, found) if found.ended_at else parts.sessions.has_died(found)
         for line in parts.workspace.feed.of_session(session, last):
             last = line.seq
             yield line
         if is_over:
             return
-        meanwhile()
+        if not found.ended_at:
+            meanwhile()
         time.sleep(_POLL_SECONDS)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,6 +11,7 @@ from agentbrain.base.files import write_atomically
 from agentbrain.clients import agent_id
 from agentbrain.context.task_briefs import TaskBriefs
 from agentbrain.runner.choosing import Chooser
+from agentbrain.runner.failover import failover_note, may_fail_over
 from agentbrain.runner.halting import POLL_SECONDS, STOPPED_BY_REQUEST, Halt
 from agentbrain.runner.launch import RunOptions
 from agentbrain.runner.requests import checked
@@ -100,9 +102,12 @@ class Runs:
         note = self._give_worktree(found) if options.mode == HEADLESS or found.worktree else ""
         sessions: list[Session] = []
         sweep(parts)
-        with halt.on_signals():
+        with halt.on_signals(), ExitStack() as undecided:
             while agent:
                 session = parts.claims._begin(parts.reader.get(found.id), agent, options.mode)
+                undecided.close()
+                if options.failover:
+                    undecided.enter_context(may_fail_over(parts, session))
                 begun(session)
                 attempt = Attempt(parts, session, show)
                 attempt.say("note", f"{opening_note(agent, found.id)} {session.folder} (session {session.session_id}).")
@@ -168,7 +173,7 @@ class Runs:
         if last.ending != USAGE_LIMIT or task.status in (REVIEW, DONE) or task.is_owned:
             return ""
         agent = self._chooser._next_best(task.id, last.mode, [session.agent_id for session in sessions])
-        then = f"Failing over to {agent}." if agent else "No other agent is left to fail over to."
+        then = failover_note(agent) if agent else "No other agent is left to fail over to."
         say("note", f"{last.stop_reason} {then}")
         return agent
 
