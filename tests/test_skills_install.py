@@ -9,7 +9,8 @@ from support import skill, snapshot, write
 from agentbrain import BrainError
 from agentbrain.base.front_matter import FrontMatter
 from agentbrain.clients import claude_code
-from agentbrain.install import connection, programs
+from agentbrain.install import connection, programs, skills
+from agentbrain.install.skills import examine_skills
 
 CLAUDE = [claude_code.CLIENT]
 OLD_HOOKS = {"SessionStart": "brain-hook.sh", "PostCompact": "compact-log.sh", "UserPromptSubmit": "ctx-nudge.sh"}
@@ -180,3 +181,31 @@ def test_invalid_settings_stop_everything(config, original, files):
     with pytest.raises(BrainError, match="not valid"):
         connect()
     assert files() == before
+
+
+def test_doctor_sees_a_skill_that_is_broken_and_connecting_mends_it(machine, config, monkeypatch):
+    def seen():
+        return [(found.status, found.detail) for found in examine_skills(str(machine.brain_dir))]
+
+    assert seen() == []
+    connect()
+    edited = config / "skills/context-discipline/SKILL.md"
+    write(edited, edited.read_text() + "Mine.")
+    assert [status for status, _ in seen()] == ["ok", "ok"] and "your edits" in seen()[0][1]
+
+    (config / "skills/context-discipline/references/agent-briefs.md").unlink()
+    monkeypatch.setattr(skills, "portable_command", lambda: "/moved/agentbrain")
+    assert [status for status, _ in seen()] == ["warn", "warn"]
+    assert "agent-briefs.md is missing" in seen()[0][1] and "another version" in seen()[1][1]
+    connect()
+    assert [status for status, _ in seen()] == ["ok", "ok"]
+    disconnect()
+    assert seen() == []
+
+
+def test_a_brain_cannot_be_made_at_a_file_and_the_message_says_so(machine):
+    file = write(machine.home / "notes.md", "Mine")
+
+    assert "is a file, and --at takes a folder" in brain("new", "one", "--at", str(file))
+    assert "Not a directory. Choose another folder" in brain("new", "one", "--at", str(file / "below"))
+    assert "No brains yet" in brain()

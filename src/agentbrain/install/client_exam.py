@@ -38,7 +38,8 @@ class ClientExam:
         self._project = checkout.main if checkout and is_read and not is_unread else None
         self._places = list(dict.fromkeys([self._project, None]))
         self._edits = Edits(home)
-        self._fix = f"Run `agentbrain connect --only {client.name}{' --global' if is_unread else ''}`."
+        self._options = f"--only {client.name}{' --global' if is_unread or not checkout else ''}"
+        self._fix = f"Run `agentbrain connect {self._options}`."
 
     def is_connected(self) -> bool:
         recorded = any(map(self._is_recorded, self._places))
@@ -118,7 +119,7 @@ class ClientExam:
             if rules and all(self._edits.file(rule).found(rule) for rule in rules):
                 return f"in {rules[0].file}"
         if rules_of(self._client, None) or not self._is_recorded(None):
-            raise BrainError(f"missing. Run `agentbrain rules --only {self._client.name}`.")
+            raise BrainError(f"missing. Run `agentbrain rules {self._options}`.")
         return "none, as it has no file for them outside a project. `agentbrain rules` adds them to this one"
 
     def _is_recorded(self, place: str | None) -> bool:

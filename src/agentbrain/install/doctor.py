@@ -12,7 +12,7 @@ from agentbrain.base.home import default_home
 from agentbrain.base.redaction import project_patterns
 from agentbrain.base.settings import READ_GATE_MODES, Settings, load_settings
 from agentbrain.base.wording import count, listed, word
-from agentbrain.clients import all_clients
+from agentbrain.clients import all_clients, claude_code
 from agentbrain.clients.contract import Client
 from agentbrain.gateway.config import config_problems
 from agentbrain.guard import read_gate
@@ -20,6 +20,7 @@ from agentbrain.install.client_exam import ClientExam
 from agentbrain.install.commit_hook import examine_hook
 from agentbrain.install.finding import Finding, attempt
 from agentbrain.install.places import project_at
+from agentbrain.install.skills import examine_skills
 from agentbrain.install.wanted import installed_clients, usual_clients
 from agentbrain.search.model_files import find_model
 from agentbrain.store.opening import open_store
@@ -52,6 +53,8 @@ def _clients(chosen: Sequence[Client], home: str, folder: str, checkout: Checkou
     names = [client.name for client in chosen] or connected or [client.name for client in usual_clients()]
     for name in names:
         yield from exams[name].findings()
+        if name == claude_code.NAME:
+            yield from examine_skills(home)
     for client in () if chosen else installed_clients():
         if client.name not in names:
             fix = f"`agentbrain connect --only {client.name}` connects it"

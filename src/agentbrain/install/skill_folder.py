@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
+from agentbrain.base.errors import BrainError
 from agentbrain.base.ids import digest
 from agentbrain.clients.claude_code import config_folder
 from agentbrain.clients.settings import OWN_MARK, OwnFile
@@ -66,6 +67,22 @@ class SkillFolder:
             if not os.listdir(backups) and self._edits.ledger.take("made folder", backups) is not None:
                 os.rmdir(backups)
         return [self._moved(backup, self.path)]
+
+    @property
+    def was_installed(self) -> bool:
+        return self._edits.ledger.get(_WRITTEN, self._files[0].file) is not None
+
+    def check(self) -> str:
+        """The user may edit it, but it must be whole, and what they left alone must be this version's."""
+        if self._is_another():
+            raise BrainError(f"{self.path} now holds another skill")
+        for own in self._files:
+            if not os.path.isfile(own.file):
+                raise BrainError(f"{own.file} is missing")
+            present = _text_of(own.file)
+            if present != own.text and digest(present) == self._edits.ledger.get(_WRITTEN, own.file):
+                raise BrainError(f"{own.file} was written by another version or installation")
+        return f"in {self.path}" + (", with your edits" if self._is_edited() else "")
 
     def _is_another(self) -> bool:
         return os.path.lexists(self.path) and OWN_MARK not in self.present_text()

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 
 from agentbrain.base.errors import BrainError
 from agentbrain.clients import claude_checks, claude_code
@@ -9,6 +10,7 @@ from agentbrain.clients.settings import OWN_MARK, Block
 from agentbrain.context.brains.moments import LAUNCHER
 from agentbrain.context.protocol import text_called
 from agentbrain.install.editing import Edits, editing, mentions_us
+from agentbrain.install.finding import Finding, attempt
 from agentbrain.install.old_hooks import active_old_hooks, disable_old_hooks, restore_old_hooks
 from agentbrain.install.programs import portable_command
 from agentbrain.install.skill_folder import SkillFolder
@@ -55,6 +57,14 @@ def put_back_skills(home: str, *, dry_run: bool) -> list[str]:
     """Those that ours displaced, once ours are gone."""
     with editing(home, dry_run=dry_run) as edits:
         return [note for folder in _folders(edits, dry_run) for note in folder.put_back()]
+
+
+def examine_skills(home: str) -> Iterator[Finding]:
+    """Those that `connect --global` installed."""
+    for folder in (folder for folder in _folders(Edits(home), dry_run=True) if folder.was_installed):
+        found = attempt(f"skill {os.path.basename(folder.path)}", folder.check)
+        fix = "Run `agentbrain connect --global --only claude-code`."
+        yield found if found.status == "ok" else Finding(found.check, "warn", f"{found.detail}. {fix}")
 
 
 def _folders(edits: Edits, dry_run: bool) -> list[SkillFolder]:

@@ -17,13 +17,26 @@ def make_brain(name: str, folder: str) -> NamedBrain:
         raise BrainError("that folder's name has control characters. Choose another")
     if os.path.lexists(os.path.join(brain.folder, STATUS)):
         raise BrainError(f"{brain.folder} already has a {STATUS}. Register it with: add {name} FOLDER")
+    if os.path.isfile(brain.folder):
+        raise BrainError(f"{brain.folder} is a file, and --at takes a folder. Register a STATUS with: add {name} FILE")
+    try:
+        _fill(brain)
+    except OSError as error:
+        raise BrainError(
+            f"cannot make {error.filename or brain.folder}: {error.strerror}. Choose another folder"
+        ) from error
+    return brain
+
+
+def _fill(brain: NamedBrain) -> None:
     for part in ("decisions", "handoffs"):
         os.makedirs(os.path.join(brain.folder, part), exist_ok=True)
     for part in ("00-Project-Overview", "STATUS"):
         if not os.path.lexists(path := os.path.join(brain.folder, f"{part}.md")):
             with open(path, "x", encoding="utf-8") as file:
-                print(text_called(f"new-brain/{part}").format(name=name, day=time.strftime("%Y-%m-%d")), file=file)
-    return brain
+                print(
+                    text_called(f"new-brain/{part}").format(name=brain.name, day=time.strftime("%Y-%m-%d")), file=file
+                )
 
 
 def brain_at(name: str, path: str) -> NamedBrain:
