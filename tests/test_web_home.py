@@ -9,6 +9,8 @@ from stub_agent import HANG, Stub, update
 from support import git, wait_until, write
 from web_support import Room
 
+from agentbrain.context.task_lines import status_text
+
 SLY = "<img src=x onerror=alert(1)>"
 TURN_ENDS = {"print": {"type": "turn.completed"}}
 
@@ -102,8 +104,23 @@ def test_an_abandoned_task_is_dismissed_with_its_work_kept_and_can_come_back(mac
     assert "Nothing needs you" in (home := room.get("/").text) and waiting not in home
     assert waiting in room.get("/tasks", stage="dismissed").text
     assert all(words in room.get(f"/tasks/{unmerged}").text for words in ("dismissed the task", "Review it as it is"))
+    assert f"{waiting} (dismissed" in status_text(brain.status.get(waiting))
     codex.tasks.update(waiting, status="failed")
-    assert f"stuck-{waiting}" in room.get("/").text
+    assert f"stuck-{waiting}" in room.get("/").text and not brain.tasks.get(waiting).is_dismissed
+
+
+def test_a_message_to_the_user_waits_on_home_until_it_is_read_or_answered(machine, shop, brain):
+    room, codex = Room(machine, shop), agent(machine, shop, "codex")
+    first, second = (codex.messages.send("developer", text).id for text in (SLY, "Which port?"))
+    codex.messages.send("gemini", "Not for the user")
+
+    assert "Which port?" in room.get("/").text
+    assert "&lt;img src=x" in (home := room.get("/").text) and SLY not in home and "Not for the user" not in home
+    assert [room.post(f"/messages/{first}/read").status for _ in range(2)] == [200, 404]
+    assert room.post(f"/messages/{second}/read", reply="x" * 4001).status == 400 and second in room.get("/").text
+    assert room.post(f"/messages/{second}/read", reply="8080").status == 200
+    assert "Nothing needs you" in room.get("/").text and brain.messages.receive() == []
+    assert [(message.sender, message.text) for message in codex.messages.receive()] == [("developer", "8080")]
 
 
 def test_reviewers_are_launched_once_and_what_the_checks_left_is_named(machine, shop, brain):

@@ -18,7 +18,7 @@ def sent(message: Message) -> str:
     if message.is_delivered and message.to != EVERYONE:
         outcome = "It has been delivered."
     elif message.to == DEVELOPER:
-        outcome = "They read it with `agentbrain inbox`."
+        outcome = "They read it in the control room, or with `agentbrain inbox`."
     else:
         outcome = "It arrives with the next tool result or hook."
     return f"Sent {message.id} to {word(message.to)}. {outcome}"

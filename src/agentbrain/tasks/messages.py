@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from agentbrain.base import clock
-from agentbrain.base.errors import BrainError, StoreError, UsageError
+from agentbrain.base.errors import BrainError, NotFoundError, StoreError, UsageError
 from agentbrain.base.ids import new_id
 from agentbrain.base.intake import CAPS, at_least_one, required
 from agentbrain.base.wording import listed, word
 from agentbrain.clients import agent_id
-from agentbrain.guard.inbox import COLUMNS, EVERYONE, Inbox, Letter
+from agentbrain.guard.inbox import COLUMNS, EVERYONE, Inbox, Letter, address_of
 from agentbrain.store.directory import IN_SCOPE
 from agentbrain.tasks.caller import Caller
 from agentbrain.tasks.editor_chat import COPILOT, pass_to_idle_copilot
@@ -81,6 +81,25 @@ class Messages:
         if found[limit:]:
             self._workspace.notify("Older messages are left out. Raise the limit to see them.")
         return found[:limit][::-1]
+
+    def _unread(self) -> list[Message]:
+        """The developer's, the oldest first. It delivers nothing."""
+        return [_message(letter, is_delivered=False) for letter in self._developers_inbox().waiting()]
+
+    def _mark_read(self, id: str, reply: str = "") -> None:
+        """A reply goes to the session that wrote, if its agent has several."""
+        inbox, family = self._developers_inbox(), self._parts.reader.family()
+        if not (letter := next((letter for letter in inbox.waiting() if letter.id == id), None)):
+            raise NotFoundError("That message has been read already. `agentbrain inbox --all` lists it.")
+        if reply.strip():
+            sql = "SELECT 1 FROM presence WHERE session = ? AND status != 'offline'"
+            session = letter.session if self._database.value(sql, (letter.session,)) else ""
+            self.send(address_of(self._database, family, letter.sender, session), reply)
+        with self._database.transaction():
+            inbox.mark(letter)
+
+    def _developers_inbox(self) -> Inbox:
+        return Inbox(self._database, self._parts.reader.family(), DEVELOPER)
 
     def _take_own(self, name: str = "") -> str:
         """What waits for the caller. `name` is what it calls itself, which is all that a subagent answers to."""

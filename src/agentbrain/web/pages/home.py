@@ -13,6 +13,7 @@ from agentbrain.web.routes import Done, Fields, View, action, page
 
 _CARDS = 6
 _RESULTS = 3
+_MESSAGES = 5
 _DIFF_LINES = 240
 
 
@@ -22,7 +23,10 @@ def show(brain: Brain, fields: Fields) -> View:
     board = Board(brain._parts)
     results, lanes = ReviewDesk(brain._parts).waiting(_RESULTS, _DIFF_LINES), board.lanes(_CARDS)
     here = lanes[CHECKS].total + lanes[REVIEW].total - len(brain.reviews._elsewhere())
+    unread = brain.messages._unread()
     values = {
+        "messages": unread[:_MESSAGES],
+        "more_messages": len(unread[_MESSAGES:]),
         "results": results,
         "more_results": max(0, here - len(results)),
         "stuck": [*board.stalled(lanes[WORKING]), *lanes[STUCK].cards, *board.unmerged()],
@@ -47,6 +51,11 @@ def delegate(brain: Brain, fields: Fields) -> Done:
     return Done(f"The task waits until {'an agent' if agent == ANYONE else agent} is opened on this repository.")
 
 
+def read(brain: Brain, fields: Fields) -> Done:
+    brain.messages._mark_read(fields["message"], reply := fields.get("reply", "").strip())
+    return Done("Your reply is on its way." if reply else "Marked as read.")
+
+
 def _pick(brain: Brain, fields: Fields) -> dict[str, Any]:
     """A name that is half typed is no failure of the request."""
     try:
@@ -55,4 +64,11 @@ def _pick(brain: Brain, fields: Fields) -> dict[str, Any]:
         return {"preview": brain.delegation.preview(), "problem": str(error)}
 
 
-ROUTES = (page("/", show), page("/pick", pick), action("/delegate", delegate), *tasks.ROUTES, *reviews.ROUTES)
+ROUTES = (
+    page("/", show),
+    page("/pick", pick),
+    action("/delegate", delegate),
+    action("/messages/{message}/read", read),
+    *tasks.ROUTES,
+    *reviews.ROUTES,
+)
