@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from agentbrain.base.errors import NotFoundError, UsageError
+from agentbrain.base.errors import BrainError, NotFoundError
 from agentbrain.exchange.dump.lines import is_dump
 from agentbrain.exchange.graph_files import ARCHIVE, JOURNAL, SNAPSHOT, holds_graph
 from agentbrain.exchange.graph_import import GraphImport
@@ -23,8 +23,8 @@ from agentbrain.store.workspace import Workspace
 def import_store(workspace: Workspace, path: str, progress: Callable[[int, int], None]) -> ImportReport:
     given, report = Path(workspace.folder, os.path.expanduser(path)), ImportReport()
     if given.is_file() and application_id(str(given)) == APPLICATION_ID:
-        raise UsageError(
-            f"{given} is a store or a backup. `agentbrain restore` puts it in this store's place. "
+        raise BrainError(
+            f"{given} is an Agent Brain store or a backup. `agentbrain restore` puts it in this store's place. "
             "To add it to this store, import the output of `agentbrain --db FILE dump`."
         )
     if given.is_file() and is_dump(given):
