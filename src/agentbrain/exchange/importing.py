@@ -4,13 +4,15 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from agentbrain.base.errors import NotFoundError, UsageError
+from agentbrain.base.errors import BrainError, NotFoundError
 from agentbrain.exchange.dump.lines import is_dump
 from agentbrain.exchange.graph_files import ARCHIVE, JOURNAL, SNAPSHOT, holds_graph
 from agentbrain.exchange.graph_import import GraphImport
 from agentbrain.exchange.metabrain_file import USUAL_NAME, read_metabrain
 from agentbrain.exchange.metabrain_import import MetabrainImport
 from agentbrain.exchange.report import ImportReport
+from agentbrain.exchange.router_files import find_facts
+from agentbrain.exchange.router_import import RouterImport
 from agentbrain.exchange.task_folder import find_task_folder
 from agentbrain.exchange.task_folder_import import TaskFolderImport
 from agentbrain.store.database import APPLICATION_ID
@@ -21,8 +23,8 @@ from agentbrain.store.workspace import Workspace
 def import_store(workspace: Workspace, path: str, progress: Callable[[int, int], None]) -> ImportReport:
     given, report = Path(workspace.folder, os.path.expanduser(path)), ImportReport()
     if given.is_file() and application_id(str(given)) == APPLICATION_ID:
-        raise UsageError(
-            f"{given} is a store or a backup. `agentbrain restore` puts it in this store's place. "
+        raise BrainError(
+            f"{given} is an Agent Brain store or a backup. `agentbrain restore` puts it in this store's place. "
             "To add it to this store, import the output of `agentbrain --db FILE dump`."
         )
     if given.is_file() and is_dump(given):
@@ -37,14 +39,21 @@ def import_store(workspace: Workspace, path: str, progress: Callable[[int, int],
     if holds_graph(folder):
         report.sources.append("agent-brain")
         GraphImport(workspace, folder, report).run(progress)
-    if database.is_file() and not names_graph:
+    if facts := find_facts(given):
+        report.sources.append("context-router")
+        RouterImport(workspace, facts, report).run(progress)
+    if database.is_file() and not names_graph and database != facts:
         report.sources.append("metabrain")
         MetabrainImport(workspace, read_metabrain(str(database)), report).run(progress)
     if task_folder := find_task_folder(given):
         report.sources.append("task-folder")
         TaskFolderImport(workspace, task_folder, report).run(progress)
     if not report.sources:
-        lack = f"holds no {SNAPSHOT}, {JOURNAL} or {USUAL_NAME}, and no tasks" if given.exists() else "does not exist"
+        lack = (
+            f"holds no {SNAPSHOT}, {JOURNAL} or {USUAL_NAME}, and no facts or tasks"
+            if given.exists()
+            else "does not exist"
+        )
         raise NotFoundError(
             f"{given} {lack}. Give a dump, an agent-brain store, a metabrain file or a .agentbrain folder."
         )
