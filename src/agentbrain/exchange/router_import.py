@@ -16,7 +16,7 @@ from agentbrain.exchange.report import ImportReport
 from agentbrain.exchange.router_files import Row, read_facts
 from agentbrain.memory.event_types import STORED
 from agentbrain.memory.fact_body import fact_body
-from agentbrain.memory.facts import _topic_key
+from agentbrain.memory.facts import topic_key
 from agentbrain.memory.streams import first_stream, stream_for
 from agentbrain.store.directory import GLOBAL
 from agentbrain.store.log import TOMBSTONE
@@ -66,7 +66,7 @@ class RouterImport:
                 self._report.problems.append(f"{word(clean(str(row.get('topic') or row.get('id'))))}: {cause}")
             else:
                 topic = clean(body["topic"], "topic", self._workspace.projects.redact_patterns(project))
-                topics[project, _topic_key(topic)].append(OldFact(time, body))
+                topics[project, topic_key(topic)].append(OldFact(time, body))
         return topics
 
     def _add(self, project: str, key: str, facts: list[OldFact]) -> None:

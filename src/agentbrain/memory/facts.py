@@ -60,7 +60,7 @@ class Facts:
         refuse_secret(body, patterns)
         cleaned = clean(body, "", patterns)
         with workspace.database.transaction():
-            stream, project = stream_for(workspace, "fact", project, _topic_key(cleaned["topic"]))
+            stream, project = stream_for(workspace, "fact", project, topic_key(cleaned["topic"]))
             before = self._reader.history(stream)
             standing, rivals = _standing(before), self._rivals(project, cleaned["topic"])
             users = None if workspace.is_user else next(filter(_is_users_word, [*standing, *rivals]), None)
@@ -108,7 +108,7 @@ class Facts:
         yield from self._reader.ids(where, scope, "updated DESC, revision DESC", -1)
 
     def _streams(self, topic: str, projects: Sequence[str]) -> list[str]:
-        key, workspace = _topic_key(clean(topic, "topic")), self._workspace
+        key, workspace = topic_key(clean(topic, "topic")), self._workspace
         streams = (
             stream
             for project in sorted(projects, reverse=True)
@@ -119,7 +119,7 @@ class Facts:
 
     def _rivals(self, project: str, topic: str) -> list[Fact]:
         """What stands on a topic in the streams that were begun apart from the one that goes on."""
-        others = list(begun_streams(self._workspace, "fact", project, _topic_key(topic)))[1:]
+        others = list(begun_streams(self._workspace, "fact", project, topic_key(topic)))[1:]
         return _standing([fact for stream in others for fact in self._reader.history(stream)])
 
     def _end(self, fact: Fact) -> None:
@@ -166,5 +166,5 @@ def _is_users_word(fact: Fact) -> bool:
     return fact.origin == "user" and fact.is_rule
 
 
-def _topic_key(topic: str) -> str:
+def topic_key(topic: str) -> str:
     return wording(re.sub(r"[_-]", " ", topic))
