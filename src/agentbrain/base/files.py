@@ -6,18 +6,69 @@ from typing import Any
 
 from agentbrain.base.errors import BrainError
 
+BOM = "\ufeff"
+MAX_SETTINGS_BYTES = 64_000_000
+MAX_IMPORT_BYTES = 500_000_000
+NOT_UTF8 = "it is not UTF-8 text"
 
-def read_json_object(path: str) -> dict[str, Any]:
+AnyPath = str | os.PathLike[str]
+
+
+class UnreadableFile(BrainError):
+    def __init__(self, path: AnyPath, cause: str) -> None:
+        super().__init__(f"Cannot read {os.fspath(path)}: {cause}. Fix or remove the file.")
+        self.cause = cause
+
+
+def read_as_saved(path: AnyPath, limit: int = MAX_SETTINGS_BYTES, *, errors: str = "strict") -> str | None:
+    """With its BOM and line ends, for a file that is to be written back. None if it is missing."""
+    try:
+        found = os.stat(path)
+        if found.st_size > limit:
+            raise UnreadableFile(path, f"it is over {limit // 10**6} MB")
+        # A clone could link it to a device that never ends. Sandboxes cover settings with the null device.
+        if not (os.path.isfile(path) or os.path.samestat(found, os.stat(os.devnull))):
+            raise UnreadableFile(path, "it is not a regular file")
+        with open(path, "rb") as file:
+            text = file.read().decode(errors=errors)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise UnreadableFile(path, str(error.strerror).lower()) from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UnreadableFile(path, f"{NOT_UTF8} (line {line})") from error
+    if "\0" in text:
+        raise UnreadableFile(path, NOT_UTF8)
+    return text
+
+
+def read_text(path: AnyPath, limit: int = MAX_SETTINGS_BYTES, *, errors: str = "strict") -> str:
+    """The same text, however it was saved. A missing file is empty."""
+    return plain_text(read_as_saved(path, limit, errors=errors) or "")
+
+
+def plain_text(saved: str) -> str:
+    return saved.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def line_end_of(saved: str) -> str:
+    return "\r\n" if "\r\n" in saved else "\n"
+
+
+def garbled_note(text: str) -> str:
+    """For text that is shown although some of its bytes had to be replaced."""
+    return "\n(\ufffd stands for letters that are not UTF-8 in this file.)" * ("\ufffd" in text)
+
+
+def read_json_object(path: str, limit: int = MAX_SETTINGS_BYTES) -> dict[str, Any]:
     """The object in a JSON file. A missing or blank file is an empty object."""
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            value = json.loads(file.read().strip() or "{}")
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except (OSError, ValueError, RecursionError) as error:
-        raise BrainError(f"Cannot read {path} as UTF-8 JSON ({error}). Fix or remove the file.") from error
+        value = json.loads(read_text(path, limit).rstrip() or "{}")
+    except (ValueError, RecursionError) as error:
+        raise UnreadableFile(path, f"it is not JSON ({error})") from error
     if not isinstance(value, dict):
-        raise BrainError(f"{path} must hold a JSON object. Fix or remove the file.")
+        raise UnreadableFile(path, "it must hold a JSON object")
     return value
 
 
@@ -29,7 +80,7 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
-def write_atomically(path: str | os.PathLike[str], text: str) -> None:
+def write_atomically(path: AnyPath, text: str) -> None:
     """Replace a file in one step. It keeps its mode, and a symlink stays a symlink."""
     target = os.path.realpath(path)
     os.makedirs(os.path.dirname(target), exist_ok=True)

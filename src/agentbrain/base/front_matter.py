@@ -5,6 +5,7 @@ import textwrap
 
 _BLOCK = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _FIELD = re.compile(r"^([\w-]+)[ \t]*:(.*(?:\n(?:[ \t-].*|$))*)", re.MULTILINE)
+_COMMENT = re.compile(r"^#.*\n", re.MULTILINE)
 _MAX_FIELD_CHARS = 5000
 
 
@@ -13,7 +14,9 @@ class FrontMatter:
 
     def __init__(self, markdown: str) -> None:
         block = _BLOCK.match(markdown)
-        self._fields: dict[str, str] = dict(_FIELD.findall(textwrap.dedent(block[1]))) if block else {}
+        self._fields: dict[str, str] = (
+            dict(_FIELD.findall(_COMMENT.sub("", textwrap.dedent(block[1])))) if block else {}
+        )
         self.body = markdown[block.end() :] if block else markdown
 
     def text(self, name: str) -> str:
@@ -32,7 +35,7 @@ class FrontMatter:
         raw = self._fields.get(name, "")[:_MAX_FIELD_CHARS]
         try:
             value = yaml.load(f"key: {raw}", yaml.BaseLoader)["key"]
-        except (yaml.YAMLError, RecursionError):
+        except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
             return raw.strip()
         is_plain = isinstance(value, str) or (isinstance(value, list) and all(isinstance(item, str) for item in value))
         return value if is_plain else raw.strip()

@@ -13,6 +13,9 @@ from agentbrain.base.errors import BrainError
 NOT_EVENTS = f":(exclude){EVENTS_FOLDER}"
 """Sync's files are nobody's work and no code, and there may be a great many."""
 
+_SUBJECT_CHARS = 2000
+_BODY_CHARS = 20_000
+
 
 class GitError(BrainError):
     """Git is missing, or it could not answer."""
@@ -180,7 +183,8 @@ def commits(folder: str, *revisions: str, limit: int) -> list[Commit]:
         paths = (name.removeprefix("\n") for name in names if name)
         files = tuple(path for path in paths if not path.startswith(f"{EVENTS_FOLDER}/"))
         # The dots keep empty fields from looking like the end of a record.
-        found.append(Commit(sha, author[:-1], int(time or 0) * SECOND, subject[:-1], body[:-1].strip(), files))
+        subject, body = subject[:-1][:_SUBJECT_CHARS], body[:-1].strip()[:_BODY_CHARS]
+        found.append(Commit(sha, author[:-1], int(time or 0) * SECOND, subject, body, files))
     return found
 
 

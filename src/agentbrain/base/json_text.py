@@ -9,11 +9,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from agentbrain.base.files import BOM, line_end_of, read_as_saved, read_json_object
+
 JsonPath = Sequence[str | int]
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
+# A string or a comment that is never closed is passed over whole, or each later quote would start a new search.
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_COMMENT = re.compile(rf"({_STRING}|/\*(?!.*?\*/).*)|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING}|[\[{{]\s*,)|,(?=\s*[\]}}])")
 _COMMENTS_ON_THE_LINE = re.compile(r"(?:[ \t]*(?:/\*[^\r\n]*?\*/|//[^\r\n]*))*")
 _DECODER = json.JSONDecoder()
@@ -34,13 +37,13 @@ class JsonText:
         self._allows_comments = allows_comments
         if not isinstance(self.get(()), dict):
             raise ValueError("it is not a JSON object")
-        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._newline = line_end_of(text)
         indented = re.search(r'\n([ \t]+)"', text)
         self._step = indented[1] if indented else "  "
 
     def get(self, path: JsonPath) -> Any:
         """The value at a path, or None if there is none."""
-        value = json.loads(self._plain.removeprefix("\ufeff"))
+        value = json.loads(self._plain.removeprefix(BOM))
         for key in path:
             if isinstance(key, int):
                 value = value[key] if isinstance(value, list) and key < len(value) else None
@@ -169,9 +172,18 @@ class JsonText:
         return match.end() if match else position
 
 
-def is_blank(text: str) -> bool:
-    """Whether it has nothing but comments."""
-    return not _blanked(text)[0].removeprefix("\ufeff").strip()
+def json_text_at(path: str) -> JsonText:
+    """One of our own files, which is refused in the same words as when it is read."""
+    read_json_object(path)
+    return JsonText(with_an_object(read_as_saved(path) or ""))
+
+
+def with_an_object(text: str) -> str:
+    """A file that has nothing but comments gets an empty object after them."""
+    if _blanked(text)[0].removeprefix(BOM).strip():
+        return text
+    kept, newline = text.rstrip(), line_end_of(text)
+    return f"{kept}{newline if kept.removeprefix(BOM) else ''}{{}}{newline}"
 
 
 @lru_cache(maxsize=4)

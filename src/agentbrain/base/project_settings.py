@@ -5,13 +5,12 @@ A bad value falls back to its default and is reported in `problems`.
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentbrain.base.checkout import PROJECT_FILE, Checkout
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.files import write_atomically
-from agentbrain.base.json_text import JsonText
+from agentbrain.base.json_text import json_text_at
 from agentbrain.base.settings import POSITIVE, Check, is_texts
 
 
@@ -73,8 +72,8 @@ def load_project_settings(checkout: Checkout) -> ProjectSettings:
 
 def change_project_file(checkout: Checkout, changes: Mapping[str, object]) -> None:
     """None removes a setting. The rest of the file stays as it was written."""
-    path = Path(checkout.main, PROJECT_FILE)
-    document = JsonText(path.read_bytes().decode() if checkout.project_file() else "{}\n")
+    path = os.path.join(checkout.main, PROJECT_FILE)
+    document = json_text_at(path)
     for name, value in changes.items():
         if value is not None and name in RULES and not RULES[name][1](value):
             raise UsageError(f"{name} must be {RULES[name][2]}.")

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from agentbrain.base.errors import UsageError
-from agentbrain.base.files import read_json_object, write_atomically
+from agentbrain.base.files import write_atomically
 from agentbrain.base.home import config_path, make_home
-from agentbrain.base.json_text import JsonText
+from agentbrain.base.json_text import JsonText, json_text_at
 from agentbrain.base.settings import checked
 
 
@@ -16,7 +15,7 @@ def change_setting(home: str, name: str, text: str) -> None:
     """`text` is JSON, or a string without its quotes."""
     try:
         value = json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         value = text
     try:
         value = checked(name, value)
@@ -35,7 +34,7 @@ def add_to_setting(home: str, name: str, items: Iterable[object]) -> None:
 @contextmanager
 def _editing(home: str) -> Iterator[JsonText]:
     path = config_path(home)
-    document = JsonText(Path(path).read_bytes().decode() if read_json_object(path) else "{}\n")
+    document = json_text_at(path)
     yield document
     make_home(home)
     write_atomically(path, document.text)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agentbrain.base.errors import BrainError
-from agentbrain.base.files import read_json_object
+from agentbrain.base.files import read_json_object, read_text
+from agentbrain.base.front_matter import FrontMatter
 from agentbrain.base.wording import count
 from agentbrain.clients.common import fields_in
 from agentbrain.clients.contract import SERVER_NAME
@@ -33,7 +34,7 @@ def server_is_on(state_file: str, project: str | None) -> str:
 
 def agents_reach_us(folders: Sequence[str]) -> str:
     paths = sorted(path for folder in folders for path in Path(folder, "agents").rglob("*.md"))
-    if cut_off := [str(path) for path in paths if hides_our_tools(path.read_text("utf-8-sig", errors="replace"))]:
+    if cut_off := [str(path) for path in paths if hides_our_tools(read_text(path, errors="replace"))]:
         fix = f"Remove `tools:`, or add {_TOOL_PREFIX}* to it."
         raise BrainError(f"{', '.join(cut_off)}: the list of tools leaves out the memory tools. {fix}")
     return f"{count(len(paths), 'custom agent')}, none cut off from the memory tools"
@@ -41,9 +42,10 @@ def agents_reach_us(folders: Sequence[str]) -> str:
 
 def hides_our_tools(agent_definition: str) -> bool:
     """A `tools:` list takes away every tool that it does not name; `disallowedTools:` those that it does."""
-    front_matter = re.match(r"\s*---\s*\n(.*?)^---", agent_definition, re.DOTALL | re.MULTILINE)
-    fields = re.findall(r"^(tools|disallowedTools):(.*(?:\n[ \t-].*)*)", front_matter[1] if front_matter else "", re.M)
-    lists = {field: set(re.findall(r"\w[\w*-]*|\*", re.sub(r"#.*", "", value))) for field, value in fields}
+    front = FrontMatter(agent_definition)
+    allowed, denied = (
+        set(re.findall(r"\w[\w*-]*|\*", re.sub(r"#.*", "", "\n".join(front.items(field)))))
+        for field in ("tools", "disallowedTools")
+    )
     ours = {"*", _TOOL_PREFIX.rstrip("_"), f"{_TOOL_PREFIX}*", f"{_TOOL_PREFIX}log_decision"}
-    allowed = lists.get("tools")
-    return bool((allowed and not allowed & ours) or lists.get("disallowedTools", set()) & ours)
+    return bool((allowed and not allowed & ours) or denied & ours)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from agentbrain.base.errors import BrainError
-from agentbrain.base.files import read_json_object
+from agentbrain.base.files import read_json_object, read_text
 from agentbrain.base.wording import listed
 from agentbrain.clients.common import fields_in, text_in, text_of
 
@@ -54,8 +54,8 @@ class Trust(NamedTuple):
 
     def _config(self) -> dict[str, Any]:
         try:
-            return tomllib.loads(text_of(self._config_file))
-        except tomllib.TOMLDecodeError as error:
+            return tomllib.loads(read_text(self._config_file))
+        except (ValueError, RecursionError) as error:
             raise BrainError(f"{self._config_file} is not valid TOML ({error}). Fix the file.") from error
 
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from agentbrain.base.files import UnreadableFile, read_text
 from agentbrain.clients.contract import HookCall, HookOutput, HookReply, Programs
 from agentbrain.clients.settings import BLOCK_START, Block
 
@@ -35,9 +36,8 @@ def server_fields(programs: Programs) -> dict[str, Any]:
 def text_of(path: str) -> str:
     """For a look at a config. Whatever is wrong with it is reported when it is edited."""
     try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read()
-    except OSError:
+        return read_text(path, errors="replace")
+    except UnreadableFile:
         return ""
 
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
-from agentbrain.clients.common import editing, fields_in, own_tool, text_in, text_of
+from agentbrain.base.files import read_json_object
+from agentbrain.clients.common import editing, fields_in, own_tool, text_in
 from agentbrain.clients.contract import (
     MEMORY_TOOLS,
     SERVER_NAME,
@@ -113,7 +114,7 @@ def launch(start: "Start") -> list[str]:
     start.lend_connection(entries)
     allowed = [f"Mcp({SERVER_NAME}:{tool})" for tool in MEMORY_TOOLS] + ["Write(**)"] * start.is_unattended
     # A project's lists may replace the user's own, so those are repeated.
-    own = fields_in(decoded(text_of(in_home(".cursor/cli-config.json"))), "permissions")
+    own = fields_in(read_json_object(in_home(".cursor/cli-config.json")), "permissions")
     permissions = {"allow": [*(own.get("allow") or ()), *allowed], "deny": own.get("deny") or []}
     start.lend(os.path.join(start.folder, ".cursor/cli.json"), {"permissions": permissions})
     if not start.is_unattended:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from agentbrain.base.errors import BrainError
-from agentbrain.base.json_text import JsonText
-from agentbrain.clients.common import text_of
+from agentbrain.base.files import read_text
+from agentbrain.base.json_text import JsonText, with_an_object
 from agentbrain.clients.contract import SERVER_NAME
 
 
@@ -54,6 +54,6 @@ def is_trusted(project: str | None, config_folder: str, user_settings: str) -> s
 
 def _setting(file: str, *path: str) -> Any:
     try:
-        return JsonText(text_of(file).strip() or "{}", allows_comments=True).get(path)
+        return JsonText(with_an_object(read_text(file)), allows_comments=True).get(path)
     except (ValueError, RecursionError) as error:
         raise BrainError(f"Cannot read {file} as JSON ({error}). Fix or remove the file.") from error

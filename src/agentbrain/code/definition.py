@@ -1,6 +1,7 @@
 """One definition in a file."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ from tree_sitter import Node
 
 from agentbrain.code.languages import language_of
 
+_MAX_SYMBOL_CHARS = 1000
 _SEPARATORS = re.compile(r"::|->|[.#\\/:]")
 
 
@@ -47,7 +49,8 @@ class Definition:
 
 def name_parts(symbol: str) -> list[str]:
     """`Auth.login`, `Auth::login` and `Auth#login()` are one name."""
-    name = re.sub(r"operator ?(?=\W)", "", re.sub(r"(?<!operator)\(.*\)(?: const)?$", "", symbol.strip()))
+    name = unicodedata.normalize("NFC", symbol.strip()[:_MAX_SYMBOL_CHARS])
+    name = re.sub(r"operator ?(?=\W)", "", re.sub(r"(?<!operator)\(.*\)(?: const)?$", "", name))
     return [part.strip() for part in _SEPARATORS.split(name) if part]
 
 

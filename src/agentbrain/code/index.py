@@ -78,6 +78,12 @@ class SymbolIndex:
     def paths(self) -> list[str]:
         return self._database.column("SELECT path FROM files ORDER BY path")
 
+    def unread(self) -> list[str]:
+        """The source files whose definitions are missing, each with the cause."""
+        return self._database.column(
+            "SELECT path || ' (' || problem || ')' FROM files WHERE problem != '' ORDER BY path"
+        )
+
     def size(self) -> int:
         return int(self._database.value("SELECT count(*) FROM symbols"))
 
@@ -128,8 +134,8 @@ class SymbolIndex:
 
     def _put(self, entry: Entry, stamp: str) -> None:
         self._remove(entry.path)
-        sql = "INSERT INTO files (path, stamp, mentions) VALUES (?, ?, unhex(?)) RETURNING id"
-        file = self._database.value(sql, (entry.path, stamp, entry.mentions))
+        sql = "INSERT INTO files (path, stamp, problem, mentions) VALUES (?, ?, ?, unhex(?)) RETURNING id"
+        file = self._database.value(sql, (entry.path, stamp, entry.problem, entry.mentions))
         self._database.run_many(f"INSERT INTO symbols VALUES ({file}, ?, ?, ?, ?, ?, ?, ?)", entry.symbols)
 
     def _remove(self, path: str) -> None:

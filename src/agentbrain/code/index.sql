@@ -2,6 +2,7 @@ CREATE TABLE files (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL UNIQUE,
     stamp TEXT NOT NULL,
+    problem TEXT NOT NULL,
     mentions BLOB NOT NULL      -- a 4-byte hash of each word in the file, so that none of its secrets is here
 );
 CREATE TABLE symbols (

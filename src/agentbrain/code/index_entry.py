@@ -14,7 +14,7 @@ from agentbrain.base.redaction import redact
 from agentbrain.code.languages import language_of
 from agentbrain.code.outline import Outline
 from agentbrain.code.purposes import add_purposes
-from agentbrain.code.source_tree import SourceTree, is_binary
+from agentbrain.code.source_tree import MAX_FILE_BYTES, SourceTree, is_binary
 
 _MINIFIED_LINE = 500
 _MAX_SIGNATURE = 400
@@ -28,20 +28,25 @@ class Entry(NamedTuple):
     mentions: str = ""
     """In hex."""
     symbols: list[list[str | int]] | tuple[()] = ()
+    problem: str = ""
+    """Why a source file's definitions are not known."""
 
 
 def entry_of(tree: SourceTree, path: str, patterns: list[re.Pattern[str]]) -> Entry:
     try:
         source = tree.read(path)
-    except OSError:
+    except OSError as error:
+        return Entry(path, problem=str(error.strerror).lower())
+    if source == b"" or not (language := language_of(path, source or b"")):
         return Entry(path)
-    language = language_of(path, source or b"")
-    if not source or not language or is_binary(source) or len(source) > _MINIFIED_LINE * (source.count(b"\n") + 20):
+    if source is None or is_binary(source):
+        return Entry(path, problem="not UTF-8" if source else f"over {MAX_FILE_BYTES // 10**6} MB")
+    if len(source) > _MINIFIED_LINE * (source.count(b"\n") + 20):
         return Entry(path)
     try:
         outline = Outline(source, language)
     except BrainError:
-        return Entry(path)
+        return Entry(path, problem="too slow to parse")
     add_purposes(outline.parsed, outline.definitions)
     symbols: list[list[str | int]] = [
         [
@@ -52,7 +57,7 @@ def entry_of(tree: SourceTree, path: str, patterns: list[re.Pattern[str]]) -> En
         for d in outline.definitions
         if d.name
     ]
-    return Entry(path, array("I", sorted(word_hashes([source]))).tobytes().hex(), symbols)
+    return Entry(path, array("I", sorted(word_hashes([outline.parsed.source]))).tobytes().hex(), symbols)
 
 
 def word_hashes(texts: Iterable[bytes]) -> set[int]:

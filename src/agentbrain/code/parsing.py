@@ -18,6 +18,7 @@ The second, after `;; details`, finds @call, @raise and @import.
 import importlib
 import re
 import time
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
@@ -41,8 +42,7 @@ _CHUNK = 16_384
 
 class Parsed:
     def __init__(self, source: bytes, language: Language) -> None:
-        # Line endings and a byte order mark must make no difference to any result.
-        self.source = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        self.source = plain_source(source)
         self.language, self.root = language, _parse(self.source, language)
         if self.root.has_error and language.fallback:
             other = BY_NAME[language.fallback]
@@ -78,6 +78,14 @@ class Parsed:
                 inner = Parser(_grammar(self.language), included_ranges=[inside]).parse(self.source).root_node
                 self.roots.append(inner)
                 yield from self._definition_matches(inner, depth + 1)
+
+
+def plain_source(source: bytes) -> bytes:
+    """Line endings, a byte order mark and the spelling of accents must make no difference to any result."""
+    if not source.isascii():
+        text = source.decode("utf-8-sig", "surrogateescape")
+        source = unicodedata.normalize("NFC", text).encode(errors="surrogateescape")
+    return source.replace(b"\r\n", b"\n")
 
 
 def _parse(source: bytes, language: Language) -> Node:

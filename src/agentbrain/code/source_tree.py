@@ -1,6 +1,7 @@
 """The files of a project that may be read: inside it, and not ignored by git."""
 
 import os
+import unicodedata
 from pathlib import Path
 
 from agentbrain.base import git
@@ -20,7 +21,7 @@ class SourceTree:
         """A caller's path, from the top or from `folder`, as a path from the top. The top itself is `.`."""
         if "\0" in path:
             raise NotFoundError("A path cannot hold a NUL character.")
-        from_top, from_folder = os.path.join(self.root, path), os.path.join(folder or self.root, path)
+        from_top, from_folder = _on_disk(self.root, path), _on_disk(folder or self.root, path)
         is_from_folder = self.holds(folder) and os.path.lexists(from_folder)
         real = os.path.realpath(from_folder if is_from_folder else from_top)
         if not self.holds(real):
@@ -43,7 +44,7 @@ class SourceTree:
 
     def read(self, relative: str) -> bytes | None:
         """None unless it is a regular file inside the project, and within the size limit."""
-        real = os.path.realpath(os.path.join(self.root, relative))
+        real = os.path.realpath(_on_disk(self.root, relative))
         if self.holds(real) and os.path.isfile(real) and os.path.getsize(real) <= MAX_FILE_BYTES:
             return Path(real).read_bytes()
         return None
@@ -69,6 +70,15 @@ class SourceTree:
             os.makedirs(self.cache_folder, mode=0o700, exist_ok=True)
             git.make_empty(stand_in)
         return stand_in
+
+
+def _on_disk(folder: str, path: str) -> str:
+    """An accent can be spelled in two ways that look alike, and on Linux they name two files."""
+    given = os.path.join(folder, path)
+    others = (
+        () if path.isascii() else (os.path.join(folder, unicodedata.normalize(form, path)) for form in ("NFC", "NFD"))
+    )
+    return next((each for each in others if not os.path.lexists(given) and os.path.lexists(each)), given)
 
 
 def is_binary(source: bytes) -> bool:

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from agentbrain.base.errors import BrainError
-from agentbrain.base.files import read_json_object, write_atomically
+from agentbrain.base.files import UnreadableFile, read_json_object, read_text, write_atomically
 from agentbrain.code.languages import language_of
-from agentbrain.code.source_tree import SourceTree
+from agentbrain.code.parsing import plain_source
+from agentbrain.code.source_tree import MAX_FILE_BYTES, SourceTree
 
 FOLDER = ".san"
 
@@ -32,7 +33,7 @@ class SanReport:
     orphans: list[str] = field(default_factory=list)
     """SAN files whose source is gone."""
     invalid: list[str] = field(default_factory=list)
-    """SAN files with no block."""
+    """SAN files with no block that can be read."""
 
 
 class WrittenSan:
@@ -49,7 +50,7 @@ class WrittenSan:
         """A source's SAN, and whether it still describes the source."""
         legacy = f"{os.path.splitext(source)[0]}.san"
         for name in (f"{source}.san", legacy) if self.exists else ():
-            if (text := self._read(name)) is not None and self._source_of(name) == source:
+            if self._source_of(name) == source and (text := self._read(name)) is not None:
                 return text, self._is_current(name, source, self._hashes().get(source))
         return None
 
@@ -58,7 +59,7 @@ class WrittenSan:
         hashes, words = self._hashes(), [word.casefold() for word in words]
         visible = set(self._tree.files()) if self.exists else set()
         for name, source in self._pairs().items():
-            text = self._read(name) or ""
+            text = self._readable(name)
             if source in visible and all(word in text.casefold() for word in words):
                 line = max(text.splitlines(), key=lambda line: sum(word in line.casefold() for word in words))
                 yield source, line.strip(), self._is_current(name, source, hashes.get(source))
@@ -72,11 +73,11 @@ class WrittenSan:
             if not source:
                 report.orphans.append(f"{FOLDER}/{name}")
                 continue
-            text, recorded = self._read(name) or "", old_hashes.get(source)
+            text, recorded = self._readable(name), old_hashes.get(source)
             is_rewritten = self._age(name, source) > (0 if recorded else -_CHECKOUT_SECONDS)
-            if is_rewritten or recorded == self._hash(source):
+            if is_rewritten or recorded in self._hashes_of(source):
                 report.fresh += 1
-                hashes[source] = self._hash(source)
+                hashes[source] = self._hashes_of(source)[0]
             else:
                 report.stale.append(source)
                 hashes |= {source: recorded} if recorded else {}
@@ -114,15 +115,18 @@ class WrittenSan:
         return min(found, key=lambda path: (not language_of(path), path), default="").replace(os.sep, "/")
 
     def _is_current(self, name: str, source: str, recorded: object) -> bool:
-        return recorded == self._hash(source) if recorded else self._age(name, source) >= 0
+        return recorded in self._hashes_of(source) if recorded else self._age(name, source) >= 0
 
     def _age(self, name: str, source: str) -> float:
         """How many seconds after its source a SAN file was last written."""
         return (self._folder / name).lstat().st_mtime - (self._root / source).lstat().st_mtime
 
-    def _hash(self, source: str) -> str:
-        path = (self._root / source).resolve()
-        return hashlib.sha256(path.read_bytes() if self._tree.holds(str(path)) and path.is_file() else b"").hexdigest()
+    def _hashes_of(self, source: str) -> list[str]:
+        """As it is, and as a checkout with other line ends has it. The size stands in for a source that is not read."""
+        saved = self._tree.read(source)
+        saved = b"%d" % (self._root / source).lstat().st_size if saved is None else saved
+        plain = plain_source(saved)
+        return [hashlib.sha256(each).hexdigest() for each in (saved, plain, plain.replace(b"\n", b"\r\n"))]
 
     def _hashes(self) -> dict[str, Any]:
         try:
@@ -132,8 +136,17 @@ class WrittenSan:
             return {}
 
     def _read(self, name: str) -> str | None:
-        data = None if (self._folder / name).is_symlink() else self._tree.read(f"{FOLDER}/{name}")
-        return None if data is None else "\n".join(data.decode("utf-8-sig", errors="replace").splitlines()).strip()
+        path = self._folder / name
+        if path.is_symlink() or not (path.is_file() and self._tree.holds(str(path.resolve()))):
+            return None
+        return read_text(path, MAX_FILE_BYTES).strip()
+
+    def _readable(self, name: str) -> str:
+        """One that cannot be read counts as invalid. `get_san` of its source says why."""
+        try:
+            return self._read(name) or ""
+        except UnreadableFile:
+            return ""
 
     def _write(self, name: str, content: dict[str, Any]) -> None:
         path, text = self._folder / name, json.dumps(content, indent=2, sort_keys=True) + "\n"

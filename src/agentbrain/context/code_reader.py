@@ -3,6 +3,7 @@
 import math
 import os
 import time
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -91,11 +92,13 @@ class CodeReader:
 
     def search(self, keyword: str, *, limit: int = 10, repo: str = "") -> Found:
         keyword, checkout = (
-            required(keyword, "keyword").strip()[:200].replace("\0", " "),
+            unicodedata.normalize("NFC", required(keyword, "keyword").strip()[:200].replace("\0", " ")),
             self._codebases.checkout(repo),
         )
         at_least_one(limit, "max_results")
-        symbols = find_symbols(self._codebases.current_index(checkout, INDEX_SECONDS), keyword)
+        index = self._codebases.current_index(checkout, INDEX_SECONDS)
+        if not (symbols := find_symbols(index, keyword)):
+            self._name_unread(index)
         written = list(WrittenSan(self._codebases.tree(checkout)).search(keyword.split()))
         current = [(source, line) for source, line, is_current in written if is_current]
         if stale := [source for source, _, is_current in written if not is_current]:
@@ -120,6 +123,7 @@ class CodeReader:
         if dry_run:
             return Recompiled(0, 0, 0, report, dry_run, 0)
         refreshed = self._codebases.refresh(checkout, seconds, progress)
+        self._name_unread(self._codebases.index(checkout))
         removed = len(report.orphans) if report and remove_orphans else 0
         return Recompiled(
             refreshed.files, self._codebases.index(checkout).size(), refreshed.parsed, report, dry_run, removed
@@ -141,6 +145,10 @@ class CodeReader:
         tally = self._ledger.tally
         return Savings(_saved(tally(session=session)), _saved(tally(since=midnight)), _saved(tally()))
 
+    def _name_unread(self, index: SymbolIndex) -> None:
+        if unread := index.unread():
+            self._workspace.notify(f"Not indexed: {listed(unread, 3)}.")
+
 
 def _saved(tally: Tally) -> Saved:
     return Saved(tally.reads, tally.raw_tokens, tally.san_tokens, tally.raw_tokens - tally.san_tokens, tally.reread)
@@ -151,7 +159,8 @@ def _file_defining(index: SymbolIndex, symbol: str, folder: str) -> str:
         dict.fromkeys(s.path for s in index.called(symbol) if folder == "." or s.path.startswith(f"{folder}/"))
     )
     if not paths:
-        raise NotFoundError(f"Nothing there defines {word(symbol, 200)}. query_san finds parts of names.")
+        unread = f" Not indexed: {listed(files, 3)}." if (files := index.unread()) else ""
+        raise NotFoundError(f"Nothing there defines {word(symbol, 200)}. query_san finds parts of names.{unread}")
     if paths[1:]:
         raise BrainError(f"{word(symbol, 200)} is defined in several files. Name one of: {listed(paths)}.")
     return paths[0]

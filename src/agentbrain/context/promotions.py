@@ -9,10 +9,11 @@ from pathlib import Path
 
 from agentbrain.base.errors import BrainError, NotFoundError, UsageError
 from agentbrain.base.evidence import PROVEN
-from agentbrain.base.files import read_json_object, write_atomically
+from agentbrain.base.files import read_json_object, read_text, write_atomically
 from agentbrain.base.intake import clean, label
 from agentbrain.base.wording import word
 from agentbrain.clients.shelves import SKILLS, skills_folder
+from agentbrain.context.routing.shelf_reader import MAX_BYTES
 from agentbrain.context.skill_text import alters, check_skill, checked_name, name_for, skill_text
 from agentbrain.memory.facts import Facts
 from agentbrain.memory.lines import trust_note
@@ -145,10 +146,7 @@ def _objection(memory: Memory) -> str:
 
 def _draft(folder: Path) -> Draft:
     scope = _GLOBAL if folder.parent.name == _GLOBAL else "project"
-    try:
-        text = (folder / SKILLS).read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise BrainError(f"{folder / SKILLS} is not UTF-8. Save it as that, or delete its folder.") from error
+    text = read_text(folder / SKILLS, MAX_BYTES)
     return Draft(folder.name, "pending", str(folder / SKILLS), scope, _memory_ids(folder), text)
 
 

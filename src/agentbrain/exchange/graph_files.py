@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from agentbrain.base.errors import BrainError
-from agentbrain.base.files import read_json_object
+from agentbrain.base.files import MAX_IMPORT_BYTES, UnreadableFile, read_json_object
 
 SNAPSHOT = "decisions.json"
 JOURNAL = "decisions.journal"
@@ -41,9 +40,9 @@ def _changes(folder: Path, problems: list[str]) -> Iterator[tuple[str, Any]]:
     for place, node in _lines(folder / ARCHIVE, problems):
         yield place, _node_change(node, type="decision")
     try:
-        snapshot = read_json_object(str(folder / SNAPSHOT))
-    except BrainError as error:
-        problems.append(f"{SNAPSHOT} is unreadable ({error.__cause__ or 'it is not a JSON object'}).")
+        snapshot = read_json_object(str(folder / SNAPSHOT), MAX_IMPORT_BYTES)
+    except UnreadableFile as error:
+        problems.append(f"{SNAPSHOT} is unreadable: {error.cause}.")
         snapshot = {}
     # The name of the list of edges depends on the networkx version that wrote it.
     for key in ("nodes", "edges", "links"):
@@ -56,13 +55,16 @@ def _changes(folder: Path, problems: list[str]) -> Iterator[tuple[str, Any]]:
 def _lines(path: Path, problems: list[str]) -> Iterator[tuple[str, Any]]:
     if not path.is_file():
         return
+    if path.stat().st_size > MAX_IMPORT_BYTES:
+        problems.append(f"{path.name} is unreadable: it is over {MAX_IMPORT_BYTES // 10**6} MB.")
+        return
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
             try:
-                if line.strip():
-                    yield f"{path.name} line {number}", json.loads(line)
+                if text := line.decode("utf-8-sig").strip():
+                    yield f"{path.name} line {number}", json.loads(text)
             except (ValueError, RecursionError):
-                problems.append(f"{path.name} line {number} is torn or is not JSON.")
+                problems.append(f"{path.name} line {number} is torn or is not JSON in UTF-8.")
                 yield from _salvage(line, f"{path.name} line {number}")
 
 

@@ -144,7 +144,7 @@ class GraphImport:
 
     def _time(self, id: str, node: dict[str, Any], name: str) -> int:
         try:
-            return max(0, clock.from_iso(_text(node, name)))
+            return min(max(0, clock.from_iso(_text(node, name))), clock.FOREVER)
         except (ValueError, OverflowError, OSError):
             self._report.problems.append(f"{word(clean(id))} has no readable {name}; it is dated today.")
             return clock.now()

@@ -9,9 +9,11 @@ _REVERTS_COMMIT = re.compile(
     rf"(?i)\b(?:this )?reverts?(?: commits?:?)?\s+((?:{_SHA}(?:,?\s+and\s+|,\s*)?)+)"
     r"(?:\s*reversing\s+changes made to \w+)?[.:]?"
 )
-_REVERT_SUBJECT = re.compile(r'(?i)(?:\[.*?\] *|[A-Z]+-\d+:? +)*(?:revert:? "(.+)"(.*)|revert(?:\([^)]*\))?!?: (.+))')
+_REVERT_SUBJECT = re.compile(
+    r'(?i)(?:\[[^\]]*\] *|[A-Z]+-\d+:? +)*+(?:revert:? "(.+)"(.*)|revert(?:\([^)]*\))?!?: (.+))'
+)
 _REAPPLY_SUBJECT = re.compile(r'(?i)(?:re-?apply|re-?land):? (?:"(.+)".*|(.+))')
-_PULL_REQUEST = re.compile(r"\s*\(#\d+\)$")
+_PULL_REQUEST = re.compile(r"(?<!\s)\s*\(#\d+\)$")
 _BOILERPLATE = re.compile(
     r"(?im)^(?:[a-z]+(?:-[a-z]+)*-(?:by|id|on): .*|reverts \S*#\d+|\(cherry picked from .*|refs: .*|>.*|# .*)$"
 )
@@ -35,9 +37,11 @@ def is_merge(subject: str) -> bool:
 
 def core_subject(subject: str) -> str:
     """A subject without the Revert "…" and Reapply "…" that were wrapped around it."""
-    again = _REAPPLY_SUBJECT.fullmatch(subject)
-    inner = (again[1] or again[2]) if again else reverted_subject(subject)
-    return core_subject(inner) if inner else subject
+    while True:
+        again = _REAPPLY_SUBJECT.fullmatch(subject)
+        if not (inner := (again[1] or again[2]) if again else reverted_subject(subject)):
+            return subject
+        subject = inner
 
 
 def applies_again(commit: Commit, revert_sha: str, subject: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from agentbrain.base import clock
 from agentbrain.base.checkout import STATE_FOLDER
+from agentbrain.base.files import UnreadableFile, read_text
 from agentbrain.base.intake import clean
 
 _SIGNS = ("tasks/*/task.json", "messages.jsonl")
@@ -77,10 +78,12 @@ class TaskFolder:
             # The folder may have come with a clone, and a link in it could name any of the user's files.
             if not file.resolve().is_relative_to(self.path):
                 raise ValueError("it is a link that leaves the folder")
-            return file.read_text(encoding="utf-8-sig")
+            return read_text(file)
+        except UnreadableFile as error:
+            self.complain(file, error.cause)
         except (OSError, ValueError) as error:
             self.complain(file, str(error))
-            return ""
+        return ""
 
     def record(self, file: Path) -> Record:
         known = len(self._problems)

@@ -47,7 +47,7 @@ class EditGuard:
         self._directory = Directory(database, settings)
         self._agent, self._session = known_as(call)
         self._files = [
-            _File(path, checkout.relative(path), checkout, project)
+            _File(path, _as_stored(checkout.relative(path)), checkout, project)
             for path in map(os.path.realpath, call.files)
             if (checkout := find_checkout(os.path.dirname(path))) and (project := self._directory.project_at(checkout))
         ]
@@ -92,3 +92,12 @@ class EditGuard:
                     f"Read it again so as not to undo that. To coordinate: agentbrain_message(to={quote(to)}, text)."
                 )
         return ""
+
+
+def _as_stored(path: str) -> str:
+    """The store spells each accent as one character, and a disk may not."""
+    if path.isascii():
+        return path
+    import unicodedata  # Few paths need it.
+
+    return unicodedata.normalize("NFC", path)

@@ -5,7 +5,7 @@ import re
 import shlex
 from itertools import dropwhile
 
-_HERE_DOCUMENT = re.compile(r"""<<-? *(["']?)(\w+)\1([^\n]*)\n.*?^\s*\2$""", re.DOTALL | re.MULTILINE)
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *(?:\\|(["']))?([\w.-]++)(?(1)\1)""")
 _REDIRECTION = re.compile(r"(?<!\S)\d?>&\d")
 _ASSIGNMENT = re.compile(r"\w+=.*", re.DOTALL)
 _COMMENT = re.compile(r"""('[^']*'|"(?:\\.|[^"\\])*+"|\\.)|(?<!\S)#[^\n]*""", re.DOTALL)
@@ -19,7 +19,7 @@ _MAX_CHARS = 20_000
 
 def simple_commands(line: str, *, after_pipes: bool = True) -> list[list[str]]:
     """The words of each command in a line, from its program on. Quoted text stays one word."""
-    line = _REDIRECTION.sub("", _HERE_DOCUMENT.sub(r"\3", line[:_MAX_CHARS]).replace("\\\n", " "))
+    line = _REDIRECTION.sub("", _without_here_documents(line)[:_MAX_CHARS].replace("\\\n", " "))
     lexer = shlex.shlex(_COMMENT.sub(r"\1", line), posix=True, punctuation_chars=";&|()\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     commands: list[list[str]] = [[]]
@@ -41,6 +41,23 @@ def run_by(command: list[str]) -> list[str]:
     runner = _RUNNER.match(" ".join(command[:2]) + " ")
     rest = list(dropwhile(_is_option, command[len(runner[0].split()) :])) if runner else []
     return [os.path.basename(rest[0]), *rest[1:]] if rest else []
+
+
+def _without_here_documents(script: str) -> str:
+    """Before the script is cut, or the rest of a long document would pass for commands."""
+    if "<<" not in script:
+        return script
+    lines, kept = script.split("\n"), []
+    endings: list[str] = []
+    last_at = {line.strip(): at for at, line in enumerate(lines)}
+    for at, line in enumerate(lines):
+        if not endings:
+            # With no line to end it, this is a shift or quoted text.
+            endings = [found[2] for found in _HERE_DOCUMENT.finditer(line) if last_at.get(found[2], 0) > at]
+            kept.append(_HERE_DOCUMENT.sub("", line) if endings else line)
+        elif line.strip() == endings[0]:
+            del endings[0]
+    return "\n".join(kept)
 
 
 def _unwrapped(words: list[str]) -> list[list[str]]:

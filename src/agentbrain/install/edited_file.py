@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from agentbrain.base.errors import BrainError
-from agentbrain.base.files import write_atomically
+from agentbrain.base.files import BOM, UnreadableFile, line_end_of, read_as_saved, write_atomically
 from agentbrain.base.redaction import redact
 from agentbrain.install.ledger import Ledger
 
 
 class EditedFile(ABC):
-    """`text` is None while the file does not exist."""
+    """`text` is None while the file does not exist. It has no BOM: `save` puts that back."""
 
     mode: int | None = None
 
@@ -25,9 +25,11 @@ class EditedFile(ABC):
         self.notes: list[str] = []
         self._ledger = ledger
         try:
-            self.original = Path(path).read_bytes().decode() if os.path.exists(path) else None
-        except ValueError as error:
-            raise self.invalid(error) from error
+            saved = read_as_saved(path)
+        except UnreadableFile as error:
+            raise self.invalid(error.cause) from error
+        self.bom = BOM if saved and saved.startswith(BOM) else ""
+        self.original = saved and saved.removeprefix(BOM)
         self.text = self.original
 
     @abstractmethod
@@ -46,7 +48,7 @@ class EditedFile(ABC):
 
     @property
     def newline(self) -> str:
-        return "\r\n" if "\r\n" in (self.text or "") else "\n"
+        return line_end_of(self.text or "")
 
     def diff(self) -> str:
         """With no lines of context, since the user's other settings may hold keys."""
@@ -69,7 +71,7 @@ class EditedFile(ABC):
             return
         for folder in (folder for folder in folders if not os.path.exists(folder)):
             self._ledger.keep("made folder", folder)
-        write_atomically(self.path, self.text or "")
+        write_atomically(self.path, self.bom + (self.text or ""))
         if self.mode:
             os.chmod(self.path, self.mode)
 

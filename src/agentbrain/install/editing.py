@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 
+from agentbrain.base.files import MAX_SETTINGS_BYTES
 from agentbrain.base.home import make_home
 from agentbrain.clients.settings import Block, Entry, OwnFile, Setting, TomlTable, YamlItem
 from agentbrain.install.edited_file import EditedFile
@@ -85,11 +86,11 @@ def editing(home: str, *, dry_run: bool = False) -> Iterator[Edits]:
 
 
 def mentions_us(path: str) -> bool:
-    try:
-        with open(path, "rb") as file:
-            return b"agentbrain" in file.read().replace(b"-", b"")
-    except OSError:
-        return False
+    """Also in a file since saved as UTF-16, so that it is refused by name and not passed over."""
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return b"agentbrain" in file.read(MAX_SETTINGS_BYTES).translate(None, b"-\0")
+    return False
 
 
 def _by_file(settings: Iterable[Setting]) -> list[list[Setting]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agentbrain.base import git
 from agentbrain.base.checkout import Checkout
-from agentbrain.base.files import write_atomically
+from agentbrain.base.files import line_end_of, write_atomically
 
 
 def exclude(checkout: Checkout, file: str) -> bool:
@@ -13,16 +13,18 @@ def exclude(checkout: Checkout, file: str) -> bool:
     relative = _relative(checkout, file)
     if git.is_ignored(checkout.root, relative):
         return False
-    write_atomically(_exclude_file(checkout), _read(checkout) + _block(relative))
+    text = _read(checkout)
+    write_atomically(_exclude_file(checkout), text + _block(relative, text))
     return True
 
 
 def unexclude(checkout: Checkout, file: str) -> None:
-    text, block = _read(checkout), _block(_relative(checkout, file))
+    text = _read(checkout)
+    block = _block(_relative(checkout, file), text)
     if text == block:
         _exclude_file(checkout).unlink()
     elif block in text:
-        write_atomically(_exclude_file(checkout), text.replace(block, "\n" if _is_joined(text, block) else ""))
+        write_atomically(_exclude_file(checkout), text.replace(block, line_end_of(text) * _is_joined(text, block)))
 
 
 def _is_joined(text: str, block: str) -> bool:
@@ -31,8 +33,8 @@ def _is_joined(text: str, block: str) -> bool:
     return bool(before and after and not before.endswith("\n"))
 
 
-def _block(relative: str) -> str:
-    return f"\n# Added by agentbrain connect\n/{relative}\n"
+def _block(relative: str, text: str) -> str:
+    return line_end_of(text).join(["", "# Added by agentbrain connect", f"/{relative}", ""])
 
 
 def _relative(checkout: Checkout, file: str) -> str:

@@ -5,22 +5,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from agentbrain.base.ids import digest
-from agentbrain.base.json_text import JsonPath, JsonText, is_blank
+from agentbrain.base.json_text import JsonPath, JsonText, with_an_object
 from agentbrain.clients.settings import Entry
 from agentbrain.install.edited_file import EditedFile
 from agentbrain.install.ledger import Ledger
 from agentbrain.install.programs import renewed, runs_us
-
-_NEW_FILE = "{}\n"
 
 
 class JsonFile(EditedFile):
     def __init__(self, path: str, ledger: Ledger, *, allows_comments: bool = False) -> None:
         super().__init__(path, ledger)
         try:
-            text = self.text or ""
-            text = f"{text.rstrip()}{self.newline}{_NEW_FILE}".lstrip() if is_blank(text) else text
-            self.json = JsonText(text, allows_comments=allows_comments)
+            self.json = JsonText(with_an_object(self.text or ""), allows_comments=allows_comments)
         except (ValueError, RecursionError) as error:
             raise self.invalid(error) from error
 
@@ -141,7 +137,7 @@ class JsonFile(EditedFile):
 
 
 def _comments(empty_document: str) -> str:
-    return re.sub(r"[\s{}\ufeff]", "", empty_document)
+    return re.sub(r"[\s{}]", "", empty_document)
 
 
 def _is_plain_member(entry: Entry) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentbrain.base.errors import BrainError, UsageError
-from agentbrain.base.files import read_json_object
+from agentbrain.base.files import read_json_object, read_text
 from agentbrain.base.front_matter import FrontMatter
 from agentbrain.base.home import config_path, default_home
 from agentbrain.base.settings import Settings, checked
@@ -121,6 +121,6 @@ def _agents_in(folder: Path) -> list[Agent]:
 
 
 def _read(path: Path) -> Agent:
-    text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
+    text = read_text(path, errors="replace") if path.is_file() else ""
     fields, mark = FrontMatter(text), _MARK.search(text)
     return Agent(path, fields.text("name"), fields.text("model"), mark[1] if mark else "")

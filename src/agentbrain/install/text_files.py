@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from agentbrain.base.files import plain_text
 from agentbrain.clients.settings import BLOCK_END, BLOCK_START, OWN_MARK, Block, OwnFile
 from agentbrain.install.edited_file import EditedFile
 
@@ -40,7 +41,13 @@ class MarkdownFile(EditedFile):
 class WholeFile(EditedFile):
     def add(self, settings: Sequence[OwnFile]) -> None:
         if self.text is None or OWN_MARK in self.text:
-            self.text, self.mode = settings[-1].text, 0o755 if settings[-1].is_executable else None
+            own = settings[-1]
+            if own.is_executable:
+                # It would not start with a BOM or CRLF.
+                self.original = self.original and self.bom + self.original
+                self.text, self.bom, self.mode = own.text, "", 0o755
+            else:
+                self.text = own.text.replace("\n", self.newline)
         else:
             self.notes.append(f"{self.path} is not ours, so it was left alone and ours was not written")
 
@@ -49,4 +56,5 @@ class WholeFile(EditedFile):
             self.text = None
 
     def found(self, setting: OwnFile) -> str | None:
-        return self.text if OWN_MARK in (self.text or "") else None
+        saved = self.bom + (self.text or "")
+        return None if OWN_MARK not in saved else saved if setting.is_executable else plain_text(saved)

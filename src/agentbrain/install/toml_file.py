@@ -58,7 +58,7 @@ class TomlFile(EditedFile):
             start, end = self._section(table).span()
             self.text = text[:start] + re.sub(r"\r?\n", self.newline, source) + text[end:]
         try:
-            is_sound = _without(tomllib.loads((self.text or "").removeprefix("\ufeff")), table.path) == others
+            is_sound = _without(tomllib.loads(self.text or ""), table.path) == others
         except tomllib.TOMLDecodeError:
             is_sound = False
         if not is_sound or (source is None and self.found(table) is not None):
@@ -69,7 +69,7 @@ class TomlFile(EditedFile):
         name = r"[ \t]*\.[ \t]*".join(f"[\"']?{re.escape(key)}[\"']?" for key in table.path)
         header = rf"[ \t]*\[[ \t]*{name}[ \t]*[\].][^\r\n]*"
         line = rf"(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*?\r?\n(?:{header}|[ \t]*[^\s\[#][^\r\n]*)"
-        if section := re.search(rf"(?<![^\n\ufeff]){header}(?:{line})*+", self.text or ""):
+        if section := re.search(rf"(?<![^\n]){header}(?:{line})*+", self.text or ""):
             return section
         raise self._unusual(table)
 
@@ -79,12 +79,14 @@ class TomlFile(EditedFile):
 
     def _parsed(self) -> dict[str, Any]:
         try:
-            return tomllib.loads((self.text or "").removeprefix("\ufeff"))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            return tomllib.loads(self.text or "")
+        except (ValueError, RecursionError) as error:
             raise self.invalid(error) from error
 
 
 def _without(document: Any, path: Sequence[str]) -> Any:
+    if not isinstance(document, dict):
+        return document
     rest = {key: value for key, value in document.items() if key != path[0]}
     inner = _without(document.get(path[0], {}), path[1:]) if path[1:] else None
     return rest | ({path[0]: inner} if inner else {})

@@ -54,7 +54,7 @@ class YamlFile(EditedFile):
 
         try:
             top = yaml.compose(self.text or "", yaml.SafeLoader)
-        except (yaml.YAMLError, RecursionError) as error:
+        except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
             raise self.invalid(" ".join(str(error).split())[:200]) from error
         if top is not None and not isinstance(top, yaml.MappingNode):
             raise self.invalid("it is not a mapping")

@@ -6,6 +6,7 @@ import zlib
 from typing import NamedTuple
 
 from agentbrain.base.errors import BrainError
+from agentbrain.base.files import plain_text
 from agentbrain.base.wording import quote
 
 STATUS = "STATUS.md"
@@ -24,7 +25,7 @@ class Status(NamedTuple):
     @property
     def version(self) -> str:
         """A file that was saved again with the same text has not changed."""
-        return checksum(self.text, self.size)
+        return checksum(self.text, max(self.size, _MAX_BYTES))
 
 
 class NamedBrain(NamedTuple):
@@ -47,7 +48,7 @@ class NamedBrain(NamedTuple):
                 content, stat = file.read(_MAX_BYTES), os.fstat(file.fileno())
         except OSError as error:
             raise BrainError(f"{given} cannot be read ({error.strerror})") from error
-        text = content.decode("utf-8-sig", "replace")
+        text = plain_text(content.decode(errors="replace"))
         # A few letters in another encoding are no reason to lose the rest.
         if re.search(rb"[\x00-\x06\x0e-\x19]", content) or text.count("\ufffd") > len(text) / 4:
             raise BrainError(f"{given} is not UTF-8 text")

@@ -1,5 +1,6 @@
 """Showing STATUS within what a client accepts from one hook."""
 
+from agentbrain.base.files import garbled_note
 from agentbrain.context.brains.named_brain import Status
 
 HOOK_ROOM = 8990
@@ -17,7 +18,9 @@ def status_text(name: str, status: Status, brief: str = "", *, counts_bytes: boo
     def start_of(text: str, room: int) -> str:
         return text.encode(encoding, "replace")[: max(room, 0) * unit].decode(encoding, "ignore")
 
-    heading = f"Brain {name} is attached. Its current state, from {status.path}:\n\n"
+    heading = (
+        f"Brain {name} is attached. Its current state, from {status.path}:{garbled_note(status.text[:HOOK_ROOM])}\n\n"
+    )
     ending = f"\n\n(End of {name}'s STATUS. The context-discipline skill says how to keep it.)"
     room = HOOK_ROOM - min(size(brief) + 2, _BRIEF_SHARE)
     text = heading + status.text + ending

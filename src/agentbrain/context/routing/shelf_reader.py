@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from agentbrain.base.files import UnreadableFile, read_text
 from agentbrain.base.ids import digest
 from agentbrain.clients.shelves import Shelf
 from agentbrain.context.routing.catalog_cache import CatalogCache
@@ -53,13 +54,10 @@ class ShelfReader:
             # A cloned repository could link its rules to a file of keys, or to a device that never ends.
             if not (os.path.realpath(path).endswith(_ENDINGS) and os.path.isfile(path) and path.isprintable()):
                 raise ValueError("it is not a Markdown or TOML file with a plain name")
-            if stamp[1] > MAX_BYTES:
-                raise ValueError(f"it is over {MAX_BYTES >> 20} MB")
-            with open(path, encoding="utf-8-sig") as file:
-                content = file.read()
+            content = read_text(path, MAX_BYTES)
             offers = [offer_of(item, path) for item in read_items(self.shelf, path, content, self._patterns)]
-        except UnicodeDecodeError:
-            return {"stamp": stamp, "problem": "it is not UTF-8"}
+        except UnreadableFile as error:
+            return {"stamp": stamp, "problem": error.cause}
         except (OSError, ValueError, RecursionError) as error:
             return {"stamp": stamp, "problem": str(error)}
         imports = imported_files(path, content) if self.shelf.kind == "rule" else []

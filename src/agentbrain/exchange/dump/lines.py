@@ -12,7 +12,7 @@ FORMAT = "agentbrain-dump"
 VERSION = 1
 CHECKOUT_FIELDS = ("folder", "root_commit", "remote", "declared")
 
-_ANY_LINE = re.compile(rb'(?m)^(?:\xef\xbb\xbf)?\s*\{.*"(?:%b"|record": ?"(?:project|event)")' % FORMAT.encode())
+_ANY_LINE = re.compile(rb'(?m)^[\x80-\xff \t]*\{.*"(?:%b"|record": ?"(?:project|event)")' % FORMAT.encode())
 
 
 class Table(NamedTuple):
@@ -42,7 +42,8 @@ TABLES = {
 def is_dump(path: Path) -> bool:
     """Also one whose first line is lost."""
     with path.open("rb") as file:
-        start = file.read(4096)
+        # Without the NULs, one that a shell redirected as UTF-16 is known too, and is refused as such.
+        start = file.read(4096).replace(b"\0", b"")
     return not start.startswith(b"SQLite format") and bool(_ANY_LINE.search(start))
 
 

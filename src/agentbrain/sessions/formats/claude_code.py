@@ -23,7 +23,9 @@ _NOISE = re.compile(
 )
 _EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 # The client's own commands open with their name. Those that are sent to the model open so.
-_SKILL_CALL = re.compile(r"<command-message>.*?<command-name>(.*?)</command-name>(?:\s*<command-args>([^<]*))?", re.S)
+_SKILL_CALL = re.compile(
+    r"<command-message>(?>.*?<command-name>)(.*?)</command-name>(?:\s*<command-args>([^<]*))?", re.S
+)
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,9})")
 # Errors of a call that never ran, or that the user stopped.
 _REFUSAL = re.compile(
