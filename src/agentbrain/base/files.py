@@ -9,7 +9,8 @@ from agentbrain.base.errors import BrainError
 BOM = "\ufeff"
 MAX_SETTINGS_BYTES = 64_000_000
 MAX_IMPORT_BYTES = 500_000_000
-NOT_UTF8 = "it is not UTF-8 text"
+MAX_PATH_CHARS = 4096
+_NOT_UTF8 = "it is not UTF-8 text"
 
 AnyPath = str | os.PathLike[str]
 
@@ -37,9 +38,9 @@ def read_as_saved(path: AnyPath, limit: int = MAX_SETTINGS_BYTES, *, errors: str
         raise UnreadableFile(path, str(error.strerror).lower()) from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise UnreadableFile(path, f"{NOT_UTF8} (line {line})") from error
+        raise UnreadableFile(path, f"{_NOT_UTF8} (line {line})") from error
     if "\0" in text:
-        raise UnreadableFile(path, NOT_UTF8)
+        raise UnreadableFile(path, _NOT_UTF8)
     return text
 
 

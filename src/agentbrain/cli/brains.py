@@ -16,6 +16,7 @@ from agentbrain.context.brains.window import Window
 
 OPTIONS = {"brain": {"context_settings": {"ignore_unknown_options": True}}}
 
+_MAX_STDIN_BYTES = 10_000
 _FORMS = "NAME, none, new NAME [--at FOLDER], add NAME [PATH], rename OLD NEW, remove NAME, or help. Default: list."
 
 
@@ -27,7 +28,7 @@ def brain(
     """List, attach, make and register named brains. It always exits 0."""
     try:
         window = Window(shell_actor())
-        words = words_in(sys.stdin.buffer.read().decode(errors="replace")) if from_stdin else words or []
+        words = _words_on_stdin() if from_stdin else words or []
         if as_json and words in ([], ["list"]):
             print(json.dumps(asdict(listing(window)), indent=2))
         else:
@@ -35,3 +36,10 @@ def brain(
     except (BrainError, OSError, ValueError) as error:
         # Claude Code drops a skill whose command fails, and with it the message.
         print(f"brain: {str(error).rstrip('.')}.")
+
+
+def _words_on_stdin() -> list[str]:
+    given = sys.stdin.buffer.read(_MAX_STDIN_BYTES + 1)
+    if len(given) > _MAX_STDIN_BYTES:
+        raise BrainError(f"that is over {_MAX_STDIN_BYTES // 1000} kB. Give only a name and a path")
+    return words_in(given.decode("utf-8-sig", "replace"))

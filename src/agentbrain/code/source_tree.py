@@ -7,6 +7,7 @@ from pathlib import Path
 from agentbrain.base import git
 from agentbrain.base.checkout import nearest_checkout
 from agentbrain.base.errors import BrainError, NotFoundError
+from agentbrain.base.files import MAX_PATH_CHARS
 from agentbrain.base.wording import word
 
 MAX_FILE_BYTES = 2_000_000
@@ -19,8 +20,8 @@ class SourceTree:
 
     def relative(self, path: str, folder: str = "") -> str:
         """A caller's path, from the top or from `folder`, as a path from the top. The top itself is `.`."""
-        if "\0" in path:
-            raise NotFoundError("A path cannot hold a NUL character.")
+        if "\0" in path or len(path) > MAX_PATH_CHARS:
+            raise NotFoundError(f"A path cannot hold a NUL character, or be over {MAX_PATH_CHARS:,} characters.")
         from_top, from_folder = _on_disk(self.root, path), _on_disk(folder or self.root, path)
         is_from_folder = self.holds(folder) and os.path.lexists(from_folder)
         real = os.path.realpath(from_folder if is_from_folder else from_top)
@@ -44,6 +45,8 @@ class SourceTree:
 
     def read(self, relative: str) -> bytes | None:
         """None unless it is a regular file inside the project, and within the size limit."""
+        if len(relative) > MAX_PATH_CHARS:
+            return None
         real = os.path.realpath(_on_disk(self.root, relative))
         if self.holds(real) and os.path.isfile(real) and os.path.getsize(real) <= MAX_FILE_BYTES:
             return Path(real).read_bytes()

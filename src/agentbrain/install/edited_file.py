@@ -91,7 +91,7 @@ class EditedFile(ABC):
     def _cut(self, start: int, end: int) -> None:
         """Undo `_append`. The span has no final line break."""
         before, after, newline = (self.text or "")[:start], (self.text or "")[end:], self.newline
-        if before.endswith(2 * newline) or not after:
+        if before.endswith(f"\n{newline}") or not after:
             before = before.removesuffix(newline)
         if not before and after.startswith(2 * newline):
             after = after.removeprefix(newline)

@@ -69,8 +69,13 @@ class TomlFile(EditedFile):
         name = r"[ \t]*\.[ \t]*".join(f"[\"']?{re.escape(key)}[\"']?" for key in table.path)
         header = rf"[ \t]*\[[ \t]*{name}[ \t]*[\].][^\r\n]*"
         line = rf"(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*?\r?\n(?:{header}|[ \t]*[^\s\[#][^\r\n]*)"
-        if section := re.search(rf"(?<![^\n]){header}(?:{line})*+", self.text or ""):
-            return section
+        text, whole = self.text or "", re.compile(rf"{header}(?:{line})*+")
+        for start in re.finditer(rf"(?m)^{header}", text):
+            # Inside a string of several lines, it only looks like a header.
+            with suppress(tomllib.TOMLDecodeError):
+                tomllib.loads(text[: start.start()])
+                if section := whole.match(text, start.start()):
+                    return section
         raise self._unusual(table)
 
     def _unusual(self, table: TomlTable) -> Exception:

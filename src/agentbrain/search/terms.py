@@ -22,7 +22,7 @@ _HUMPS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # What can change the meaning stays, as in `!=`, `C++`, `-x`, `.env`, `1.5` and `a < b`.
 _PUNCTUATION = re.compile(
     r"(?=[^\w ])"  # Most characters fail here, and are spared the rest.
-    r"""(?:[,;"`()\[\]‘“”„«»‐–—、。¿¡]|(?!(?<= )\.)[.:!?]+(?=[\s,;"`)\]”»]|$)"""
+    r"""(?:[,;"`()\[\]‘“”„«»‐–—、。¿¡]|(?!(?<= )\.)[.:!?]++(?=[\s,;"`)\]”»]|$)"""
     r"""|(?<=[^\W\d])-(?=[^\W\d])|(?<!\S)--?(?!\S))"""
 )
 
