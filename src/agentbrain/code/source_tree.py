@@ -1,11 +1,13 @@
 """The files of a project that may be read: inside it, and not ignored by git."""
 
 import os
+import unicodedata
 from pathlib import Path
 
 from agentbrain.base import git
 from agentbrain.base.checkout import nearest_checkout
 from agentbrain.base.errors import BrainError, NotFoundError
+from agentbrain.base.files import MAX_PATH_CHARS
 from agentbrain.base.wording import word
 
 MAX_FILE_BYTES = 2_000_000
@@ -18,9 +20,9 @@ class SourceTree:
 
     def relative(self, path: str, folder: str = "") -> str:
         """A caller's path, from the top or from `folder`, as a path from the top. The top itself is `.`."""
-        if "\0" in path:
-            raise NotFoundError("A path cannot hold a NUL character.")
-        from_top, from_folder = os.path.join(self.root, path), os.path.join(folder or self.root, path)
+        if "\0" in path or len(path) > MAX_PATH_CHARS:
+            raise NotFoundError(f"A path cannot hold a NUL character, or be over {MAX_PATH_CHARS:,} characters.")
+        from_top, from_folder = _on_disk(self.root, path), _on_disk(folder or self.root, path)
         is_from_folder = self.holds(folder) and os.path.lexists(from_folder)
         real = os.path.realpath(from_folder if is_from_folder else from_top)
         if not self.holds(real):
@@ -43,7 +45,9 @@ class SourceTree:
 
     def read(self, relative: str) -> bytes | None:
         """None unless it is a regular file inside the project, and within the size limit."""
-        real = os.path.realpath(os.path.join(self.root, relative))
+        if len(relative) > MAX_PATH_CHARS:
+            return None
+        real = os.path.realpath(_on_disk(self.root, relative))
         if self.holds(real) and os.path.isfile(real) and os.path.getsize(real) <= MAX_FILE_BYTES:
             return Path(real).read_bytes()
         return None
@@ -69,6 +73,15 @@ class SourceTree:
             os.makedirs(self.cache_folder, mode=0o700, exist_ok=True)
             git.make_empty(stand_in)
         return stand_in
+
+
+def _on_disk(folder: str, path: str) -> str:
+    """An accent can be spelled in two ways that look alike, and on Linux they name two files."""
+    given = os.path.join(folder, path)
+    others = (
+        () if path.isascii() else (os.path.join(folder, unicodedata.normalize(form, path)) for form in ("NFC", "NFD"))
+    )
+    return next((each for each in others if not os.path.lexists(given) and os.path.lexists(each)), given)
 
 
 def is_binary(source: bytes) -> bool:
