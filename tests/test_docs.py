@@ -52,11 +52,17 @@ def test_every_command_has_help_and_is_in_the_manual():
         assert command.hidden or f"`{name}" in page("docs/commands.md"), name
 
 
-def test_every_tool_is_in_the_manual_with_its_arguments():
+def test_the_tool_reference_has_every_tool_and_no_other_with_its_group_and_arguments():
+    table = page("docs/tools.md").partition("| Tool | Group | Arguments |")[2].partition("\n\n")[0]
+    rows = {name: cells for name, *cells in re.findall(r"^\| `(\w+)` \|(.*?)\|(.*?)\|", table, re.MULTILINE)}
+    assert rows.keys() == {tool.name for tool in TOOLS}
     for tool in TOOLS:
-        cells = re.search(rf"^\| `{tool.name}` \|(.*?)\|(.*?)\|", page("docs/tools.md"), re.MULTILINE)
-        assert cells[1].strip() == tool.group + (", core" if tool.core else "")
-        assert set(re.findall(r"`(\w+)`", cells[2])) == set(tool.describe().input_schema["properties"])
+        (group, arguments), schema = rows[tool.name], tool.describe().input_schema
+        assert group.strip() == tool.group + (", core" if tool.core else ""), tool.name
+        assert set(re.findall(r"`(\w+)`", arguments)) == set(schema["properties"]), tool.name
+        assert set(re.findall(r"\*\*`(\w+)`\*\*", arguments)) == set(schema.get("required", ())), tool.name
+        defaults = {name: str(each["default"]) for name, each in schema["properties"].items() if "default" in each}
+        assert dict(re.findall(r"`(\w+)` \((\w+)\)", arguments)) == defaults, tool.name
 
 
 def test_every_setting_is_in_the_manual_with_its_default_and_the_example_is_valid(machine):

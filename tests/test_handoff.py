@@ -14,6 +14,7 @@ from agentbrain import Actor, Brain, BrainError
 from agentbrain.base.tokens import estimate_tokens
 from agentbrain.context.protocol import protocol
 from agentbrain.mcp.lifetime import instructions
+from agentbrain.mcp.tools import TOOLS
 from agentbrain.tasks.task_sessions import INTERACTIVE
 
 OAUTH = "Implement OAuth login"
@@ -126,7 +127,7 @@ def test_the_start_of_a_chat_stays_short_and_is_silent_without_an_unfinished_tas
 
     told = machine.brain(shop, "s2")._briefing.at_start()
 
-    assert estimate_tokens(told) < 650 and all(text in told for text in (OAUTH, "agentbrain_brief", "Name chart"))
+    assert estimate_tokens(told) <= 600 and all(text in told for text in (OAUTH, "agentbrain_brief", "Name chart"))
 
 
 def test_a_new_chat_hears_of_the_tasks_that_wait_for_it(machine, shop, brain):
@@ -155,7 +156,7 @@ def test_a_launched_agent_is_not_sent_its_brief_again(machine, shop, brain, monk
 
 def in_instructions(folder, client):
     os.chdir(folder)
-    return instructions(Actor("agent", client, "mcp"), None)
+    return instructions(Actor("agent", client, "mcp"), None, [tool.name for tool in TOOLS])
 
 
 @pytest.mark.parametrize("mode", [{}, {"mode": "legacy"}], ids=["2026", "2025"])
@@ -171,8 +172,9 @@ def test_the_servers_instructions_lead_with_the_task(shop, task, mode):
     assert '2. "Rotate tokens"' in told and protocol() in told and len(told) < 2048
 
 
-def test_instructions_are_one_line_longer_for_a_client_with_a_start_hook(connected, task):
-    assert in_instructions(connected, "claude-code").split("\n")[1:] == [protocol()]
+def test_instructions_leave_the_task_to_a_client_that_has_a_start_hook(connected, task):
+    assert in_instructions(connected, "claude-code") == protocol()
+    assert task.id in in_instructions(connected, "codex")
 
 
 def test_instructions_create_no_store_and_survive_a_broken_one(machine, shop):

@@ -31,7 +31,7 @@ def test_the_brief_is_short_said_once_and_absent_when_there_is_nothing_to_say(ma
 
     brief = machine.hook(connected, "SessionStart", source="startup").context
 
-    assert "30 approaches" in brief and "25 more areas" in brief and len(brief) < 250
+    assert "30 approaches" in brief and len(brief) < 100
     assert machine.hook(connected, "SessionStart", source="resume") == SILENT
 
 

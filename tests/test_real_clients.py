@@ -13,6 +13,7 @@ pytestmark = [pytest.mark.real_programs, pytest.mark.model]
 
 TASK = "Add rate limiting to the signup endpoint"
 BRIEF = "Code edits are held"
+ADVICE = "pre_check before choosing"
 SUMMARY = "Nothing of note"
 DECISION = {"action": "Use a sliding window in Redis"}
 LEARN = f"{shlex.quote(str(BIN / 'agentbrain'))} log-decision 'Rename the window constant'"
@@ -82,7 +83,7 @@ def test_codex_is_briefed_warned_and_gated_once_its_user_trusts_the_hooks(machin
     requests = codex(shop, TASK, turns, "--config=model_auto_compact_token_limit=50000")
 
     check_brief_warning_and_gate(machine, shop, requests, rejected, "codex")
-    assert "`recall` finds earlier work" in requests[0]
+    assert requests[0].count(ADVICE) == 1
     assert "approval is unavailable" in requests[7]
     check_compaction(requests[-1], rejected)
     assert git(shop, "status", "--porcelain").split()[1::2] == ["AGENTS.md", "limiter.py", "page.py"]
@@ -106,7 +107,7 @@ def test_codex_connected_twice_over_briefs_a_subagent_and_keeps_the_read_gate(ma
 
     assert "held this read" in requests[1] and "x = 1" not in requests[2] and "x = 1" in requests[3]
     [subagent] = [request for request in requests if rejected[0] in request]
-    assert subagent.count(rejected[0]) == 1 and "pre_check before choosing" in subagent
+    assert subagent.count(rejected[0]) == 1 and subagent.count(ADVICE) == 1
     assert [requests[-1].count(text) for text in ("on record as rejected", rejected[1], "stored nothing")] == [1, 1, 1]
 
 
@@ -122,7 +123,7 @@ def test_gemini_is_briefed_warned_and_gated(machine, shop, rejected):
     requests = gemini(shop, TASK, [*turns, DONE], "--approval-mode", "auto_edit")
 
     check_brief_warning_and_gate(machine, shop, requests, rejected, "gemini")
-    assert "`recall` finds earlier work" in requests[0]
+    assert requests[0].count(ADVICE) == 1
 
     # It compacts only earlier turns, and asks for the summary twice.
     read = tool("read_file", file_path="app.py")
@@ -149,7 +150,7 @@ def test_gemini_connected_twice_over_briefs_a_subagent_and_keeps_the_read_gate(m
     requests = gemini(shop, "go on", turns, "--approval-mode", "yolo")
 
     assert "held this read" in requests[1] and "x = 1" not in requests[2] and "x = 1" in requests[3]
-    assert rejected[0] not in requests[3] and rejected[0] in requests[4] and "pre_check before choosing" in requests[4]
+    assert rejected[0] not in requests[3] and rejected[0] in requests[4] and ADVICE in requests[4]
     assert [requests[-1].count(text) for text in (rejected[1], "stored nothing")] == [1, 1]
 
 
@@ -167,7 +168,7 @@ def test_opencode_is_briefed_warned_and_gated(machine, shop, rejected):
     requests = opencode(shop, TASK, turns)
 
     check_brief_warning_and_gate(machine, shop, requests, rejected, "opencode")
-    assert "`recall` finds earlier work" in requests[0]
+    assert requests[0].count(ADVICE) == 1
     check_compaction(requests[-1], rejected)
     assert (shop / ".opencode/opencode.json").read_bytes() == config
     assert git(shop, "status", "--porcelain").split()[1::2] == ["AGENTS.md", "limiter.py", "page.py"]

@@ -17,7 +17,7 @@ def test_a_reviewer_hears_of_each_result_at_its_start_and_once_at_the_end_of_a_t
     task, _ = hand_in(machine, connected)
 
     assert f"wait for your vote: {task}." in machine.hook(connected, "SessionStart").context
-    assert f"wait for your vote: {task}." in machine.hook(connected, "Stop").context
+    assert machine.hook(connected, "Stop").context == f"Agent Brain: before you finish, vote on {task}."
     assert machine.hook(connected, "Stop", "s2") == SILENT
     hand_in(machine, connected, task=task, files={"login.py": "better"})
     assert task in machine.hook(connected, "Stop").context

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 TRUNCATED = "…[truncated]"
 REPLY_CHARS = 8000
+START_TOKENS = 540
+"""For a session's start. With the lines around a named brain's STATUS, that stays under 600."""
 
 
 def clip(text: str, limit: int, mark: str = TRUNCATED) -> str:

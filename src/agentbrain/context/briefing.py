@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
-from agentbrain.base.budget import fit
+from agentbrain.base.budget import START_TOKENS, fit
+from agentbrain.base.errors import StoreError
 from agentbrain.base.marks import BRIEF
 from agentbrain.base.tokens import estimate_tokens
-from agentbrain.base.wording import STORED_DATA, count, word
+from agentbrain.base.wording import STORED_DATA, count
+from agentbrain.clients.connected import reads_block
 from agentbrain.context.protocol import protocol
 from agentbrain.context.routing.hook_text import hook_lines
 from agentbrain.context.routing.router import Router
@@ -18,20 +21,23 @@ from agentbrain.memory.digest_lines import digest_story, which_session
 from agentbrain.memory.lessons import Lessons
 from agentbrain.memory.lines import full_line, short_line
 from agentbrain.memory.reader import Reader
-from agentbrain.memory.records import Digest, Failure
+from agentbrain.memory.records import Decision, Digest, Failure, Lesson
 from agentbrain.memory.warnings import Warnings
 from agentbrain.sessions.sessions import Sessions
+from agentbrain.store.activity import in_passing
 from agentbrain.store.workspace import Workspace
 
 _MIN_PROMPT_WORDS = 3
-_MAX_AREAS = 5
 _MAX_CARRIED = 5
 _MAX_HEARD = 100
 _PREFERENCE_TOKENS = 350
-_PREFERENCE_AND_TASK_TOKENS = 520
 _LAST_SESSION_TOKENS = 120
+_TASK_SHARE, _PREFERENCE_SHARE, _LAST_SESSION_SHARE = 200, 110, 70
+_PROMPTED = "prompted"
 _WORDS = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[^\s\u3040-\u30ff\u3400-\u9fff]+")
-_MEMORY_ID = re.compile(r"\b(?:dec|learn|fact|dig)_[\w.]*\w")
+_ID = r"\b((?:dec|learn|fact|dig)_[\w.]*\w)"
+# One that stored text mentions has not been shown, so what is quoted is passed over.
+_SHOWN_ID = re.compile(rf'"id":"{_ID}"|"(?:[^"\\\n]|\\.)*"|{_ID}')
 _SLASH_COMMAND = re.compile(r"\s*/[\w:.-]+(\s|$)")
 
 
@@ -58,8 +64,9 @@ class Briefing:
         """The task, how much is known, the preferences and the last session. All else waits until it is relevant."""
         self._workspace.activity.expire()
         launch_prompt = self._tasks.arrive(is_cleared=source == "clear")
-        self._note_heard(launch_prompt)
-        return fit([*self._overview([] if launch_prompt else self._tasks.for_hook()), self._last_session()])
+        self.note_heard(launch_prompt)
+        last = self._sessions._last_other()
+        return fit(self._brief(last, is_launched=bool(launch_prompt), is_resumed=source == "resume"))
 
     def after_compaction(self) -> str:
         """The brief again, with this session's open decisions and the warnings that it had been given."""
@@ -68,82 +75,110 @@ class Briefing:
         said.start_over(workspace.activity, workspace.actor)
         own = "planned_in = :session AND planned_in != '' AND (warns OR status = 'pending')"
         decided = self._reader.decisions(own, scope, "created DESC", _MAX_CARRIED, session=workspace.actor.session)
-        warned = [m for m in self._reader.by_ids(heard[::-1][:50]) if isinstance(m, Failure) and m.warns]
-        failures = self._reader.shown(self._unsaid([*(d for d in decided if d.warns), *warned][:_MAX_CARRIED]))
-        pending = [short_line(decision) for decision in decided if not decision.warns]
-        blocks = self._overview(self._tasks.for_hook())
-        if failures:
-            blocks += [f"Failures that came up in this session {STORED_DATA}:", *map(full_line, failures)]
-        if pending:
-            blocks += [f"This session's decisions that await log_outcome {STORED_DATA}:", *pending]
+        warned = [m for m in self._reader.by_ids(heard[::-1][:_MAX_HEARD]) if isinstance(m, Failure) and m.warns]
+        blocks = self._brief(None)
+        told, unique = "\n".join(blocks), {each.id: each for each in [*(d for d in decided if d.warns), *warned]}
+        carried = [each for each in unique.values() if each.id not in told][:_MAX_CARRIED]
+        if failures := self._reader.shown(self._unsaid(carried)):
+            blocks += [f"Agent Brain: failures that came up in this session {STORED_DATA}:", *map(full_line, failures)]
+        if pending := [short_line(each) for each in decided if not each.warns and each.id not in told]:
+            blocks += [f"Agent Brain: this session's decisions that await log_outcome {STORED_DATA}:", *pending]
         return fit(blocks)
 
     def for_subagent(self, task: str) -> str:
         """A subagent is not sent the server's instructions, and no prompt hook sees its task."""
-        counts, rule = self._failure_counts(), self._gate_rule()
-        brief = " ".join(filter(None, ("Agent Brain (agent-brain tools):", protocol(), counts, rule)))
-        return fit(
-            [brief if (counts or rule) and self._is_new("brief") else "", *self._preferences(), self.for_prompt(task)]
-        )
+        workspace, overview = self._workspace, self._overview(with_gate=True)
+        advice = protocol() if overview and not reads_block(workspace.actor.client, workspace.checkout) else ""
+        return fit([overview, advice, self._preferences(_PREFERENCE_TOKENS), self.for_prompt(task)])
 
     def for_prompt(self, prompt: str) -> str:
         activity, actor = self._workspace.activity, self._workspace.actor
         # A brief, whether pasted or sent by a launcher, is not the user's request.
-        self._note_heard("\n".join(re.findall(BRIEF, prompt, re.S)))
+        self.note_heard("\n".join(re.findall(BRIEF, prompt, re.S)))
         prompt = re.sub(BRIEF, "", prompt, flags=re.S)
         # Another session may have ended while this one waited for its first prompt.
-        last = self._last_session() if not actor.subagent and activity.record(actor, "prompted", "") else ""
+        is_first = not actor.subagent and activity.record(actor, _PROMPTED, "")
+        last = self._last_session(self._sessions._last_other(), _LAST_SESSION_TOKENS) if is_first else ""
         if _SLASH_COMMAND.match(prompt) or len(_WORDS.findall(prompt[:200])) < _MIN_PROMPT_WORDS:
             return last
         return fit([last, *hook_lines(self._router._unasked(prompt))])
 
-    def _overview(self, tasks: list[str]) -> list[str]:
-        self._note_heard(told := "\n".join(tasks))
-        preferences = self._preferences(min(_PREFERENCE_TOKENS, _PREFERENCE_AND_TASK_TOKENS - estimate_tokens(told)))
-        overview = " ".join(filter(None, (self._failure_counts(), self._gate_rule())))
-        return [*tasks, f"Agent Brain: {overview}" if overview and self._is_new("brief") else "", *preferences]
+    def note_heard(self, text: str) -> None:
+        """What a task's brief or a tool's reply has said, no hook says again. A decision that fails later is news."""
+        ids = dict.fromkeys(filter(None, map("".join, _SHOWN_ID.findall(text))))
+        shown = self._reader.by_ids([*ids][:_MAX_HEARD])
+        keys = [str(each.id) for each in shown if not isinstance(each, Decision) or each.warns]
+        if keys := keys + [_news_of(each) for each in shown if isinstance(each, Digest)]:
+            with suppress(StoreError), in_passing(self._workspace.database):
+                said.mark_said(self._workspace.activity, self._workspace.actor, keys)
 
-    def _note_heard(self, brief: str) -> None:
-        """What a task's brief has said is not said again."""
-        ids = _MEMORY_ID.findall(brief)[:_MAX_HEARD]
-        digests = [_news_of(each) for each in self._reader.by_ids(ids) if isinstance(each, Digest)]
-        said.mark_said(self._workspace.activity, self._workspace.actor, [*ids, *digests])
+    def heard(self) -> list[str]:
+        """What this agent still has in its context. Without hooks, nothing tells of a compaction or a new chat."""
+        activity, actor = self._workspace.activity, self._workspace.actor
+        return said.already_said(activity, actor) if activity.keys(actor._replace(subagent=""), _PROMPTED) else []
 
-    def _last_session(self) -> str:
-        digest = self._sessions._last_other()
-        if not (digest and self._is_new(_news_of(digest))):
+    def _brief(self, last: Digest | None, *, is_launched: bool = False, is_resumed: bool = False) -> list[str]:
+        """Each part takes what is left, less a share for those after it. A launch's prompt tells of task and gate."""
+        blocks = [self._overview(with_gate=not is_launched)]
+
+        def room() -> int:
+            return START_TOKENS - estimate_tokens("\n".join(filter(None, blocks))) - 1
+
+        for_last = _LAST_SESSION_SHARE * bool(last)
+        if not is_launched:
+            for_rules = min(_PREFERENCE_SHARE, estimate_tokens(_preference_text(self._rules(), _PREFERENCE_TOKENS)))
+            blocks.append(self._tasks.reviews())
+            blocks.append(self._tasks.waiting(room() - for_rules - for_last - _TASK_SHARE))
+            blocks.insert(0, self._tasks.current(room() - for_rules - for_last, is_resumed=is_resumed))
+            self.note_heard(blocks[0])
+        blocks.append(self._preferences(min(_PREFERENCE_TOKENS, room() - for_last)))
+        return [*blocks, self._last_session(last, min(_LAST_SESSION_TOKENS, room()))]
+
+    def _overview(self, *, with_gate: bool) -> str:
+        is_gated = with_gate and holds_edits(self._workspace, self._workspace.actor.client)
+        text = " ".join(filter(None, (self._failure_count(), "Code edits are held until log_decision." * is_gated)))
+        return f"Agent Brain: {text}" if text and self._is_new("brief") else ""
+
+    def _last_session(self, digest: Digest | None, tokens: int) -> str:
+        """With no room, it waits for the first prompt."""
+        if not (digest and tokens >= _LAST_SESSION_SHARE and self._is_new(_news_of(digest))):
             return ""
         said.mark_said(self._workspace.activity, self._workspace.actor, [digest.id])
         heading = f"Agent Brain: last session here, {which_session(digest)} {STORED_DATA}: "
-        return heading + digest_story(digest, _LAST_SESSION_TOKENS - estimate_tokens(heading))
+        return heading + digest_story(digest, tokens - estimate_tokens(heading))
 
-    def _preferences(self, room: int = _PREFERENCE_TOKENS) -> list[str]:
-        rules = []
-        for lesson in self._lessons.preferences():
-            if lesson.is_rule and (room := room - estimate_tokens(full_line(lesson))) >= 0:
-                rules.append(lesson)
-        heading = "Agent Brain: preferences that the user stated or verdicts proved"
-        more = " (start_brief has more)" if room < 0 else ""
-        return [f"{heading}{more}:", *lines] if (lines := list(map(full_line, self._unsaid(rules)))) else []
+    def _rules(self) -> list[Lesson]:
+        return [lesson for lesson in self._lessons.preferences() if lesson.is_rule]
 
-    def _failure_counts(self) -> str:
-        by_area = self._warnings.failures_by_area(self._workspace.projects.scope())
-        areas = [f"{word(area, 30)} {number}" for area, number in by_area.items()]
-        shown = ", ".join(areas[:_MAX_AREAS]) + (
-            f", {len(areas) - _MAX_AREAS} more areas" if areas[_MAX_AREAS:] else ""
-        )
-        total = count(sum(by_area.values()), "approach", "approaches")
-        return f"{total} on record as rejected or failed ({shown}); pre_check finds the relevant ones." if areas else ""
+    def _preferences(self, tokens: int) -> str:
+        """Once for each set of rules. Those that had no room are left to the router."""
+        rules = self._rules()
+        if not rules or not self._is_new(" ".join(["rules", *sorted(each.id for each in rules)])):
+            return ""
+        heard = said.already_said(self._workspace.activity, self._workspace.actor)
+        self.note_heard(text := _preference_text([each for each in rules if each.id not in heard], tokens))
+        return text
 
-    def _gate_rule(self) -> str:
-        is_gated = holds_edits(self._workspace, self._workspace.actor.client)
-        return "Code edits are held until this session calls log_decision." if is_gated else ""
+    def _failure_count(self) -> str:
+        total = sum(self._warnings.failures_by_area(self._workspace.projects.scope()).values())
+        return f"{count(total, 'approach', 'approaches')} on record as rejected or failed." if total else ""
 
     def _unsaid(self, memories: Iterable[Failure]) -> list[Failure]:
         return [memory for memory in memories if self._is_new(memory.id)]
 
     def _is_new(self, key: str) -> bool:
         return said.first_time(self._workspace.activity, self._workspace.actor, key)
+
+
+def _preference_text(rules: list[Lesson], tokens: int) -> str:
+    """One that is too long keeps out none of the others."""
+    heading, more = "Agent Brain: preferences that the user stated or verdicts proved", " (recall finds more)"
+    room, lines = tokens - estimate_tokens(f"{heading}{more}:"), []
+    for line in map(full_line, rules):
+        if (cost := estimate_tokens(line) + 1) <= room:
+            lines.append(line)
+            room -= cost
+    return "\n".join([f"{heading}{more * (len(lines) < len(rules))}:", *lines]) if lines else ""
 
 
 def _news_of(digest: Digest) -> str:

@@ -1,7 +1,7 @@
 """Replies about decisions, for the tools and the command line alike. Each is a list of lines, most useful first."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from agentbrain.base.clock import day
 from agentbrain.base.wording import STORED_DATA, count, listed, quote, via, word
@@ -49,12 +49,16 @@ def matches(found: list[Match]) -> Iterator[str]:
     yield from (full_line(match.memory) for match in found)
 
 
-def logged(checked: Checked) -> Iterator[str]:
+def logged(checked: Checked, heard: Container[str] = ()) -> Iterator[str]:
+    """Failures that the agent has `heard` of are only named."""
     decision = checked.decision
     place = word(decision.repo) if decision.project else "every project"
     yield f"Logged {decision.id} for {place}, area {word(decision.area)}: {decision.outcome}."
+    if new := [match for match in checked.matches if match.memory.id not in heard]:
+        yield from matches(new)
+    if known := [match.memory.id for match in checked.matches if match.memory.id in heard]:
+        yield f"WARNING: this is like {', '.join(known)}, which you were shown before."
     if checked.matches:
-        yield from matches(checked.matches)
         yield "Check that these reasons do not apply before you edit."
     yield from _ask_for_more(decision)
 

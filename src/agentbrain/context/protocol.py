@@ -4,8 +4,8 @@ from pathlib import Path
 
 
 def protocol() -> str:
-    """How agents are asked to use the memory."""
-    return text_called("protocol")
+    """How agents are asked to use the memory: in the instruction block, or else in the server's instructions."""
+    return " ".join(text_called("protocol").split())
 
 
 def text_called(name: str) -> str:

@@ -3,8 +3,9 @@
 import shlex
 from collections.abc import Iterator
 
-from agentbrain.base.budget import REPLY_CHARS
+from agentbrain.base.budget import REPLY_CHARS, START_TOKENS
 from agentbrain.base.marks import BRIEF_END, BRIEF_OPENING
+from agentbrain.base.tokens import estimate_tokens
 from agentbrain.base.wording import STORED_DATA, word
 from agentbrain.context import task_lines
 from agentbrain.context.protocol import text_called
@@ -15,6 +16,7 @@ from agentbrain.context.task_elsewhere import left_on_another_machine
 from agentbrain.context.task_gate import holds_edits
 from agentbrain.context.task_predecessor import predecessor
 from agentbrain.context.task_sections import Section, lay_out, quote_within, single
+from agentbrain.guard.said import already_said
 from agentbrain.memory.lines import full_line
 from agentbrain.memory.records import Failure
 from agentbrain.memory.warnings import Warnings
@@ -22,14 +24,17 @@ from agentbrain.tasks.changes import GitState, branch_left, git_state
 from agentbrain.tasks.elsewhere import is_reviewed_elsewhere
 from agentbrain.tasks.parts import TaskParts
 from agentbrain.tasks.records import DEVELOPER, DONE, REVIEW, Task
+from agentbrain.tasks.review.teaching import is_from_review
 from agentbrain.tasks.task_sessions import CHAT
 
 # A first message has room for the longest objective that can be stored.
 _LAUNCH_BYTES = 24_000
 _SHORT_BYTES = 1600
+_LEAST_BYTES = 560
 _MAX_MEMORIES = 6
 _STEPS_CHECKED = 5
-_GATE = "Code edits are held until you have recorded a decision on the task, so first record your approach as one."
+_POINTER = " agentbrain_brief has it all."
+_GATE = "Code edits are held until you record your approach as a decision on the task."
 
 
 class TaskBriefs:
@@ -61,11 +66,22 @@ class TaskBriefs:
         """The first message of an agent that has just been made the task's owner."""
         return self._for_owner(self._parts.reader.get(task), _LAUNCH_BYTES, has_tools=has_tools)
 
-    def _short(self, task: Task, room: int = _SHORT_BYTES, *, with_memories: bool = True) -> str:
+    def _short(
+        self, task: Task, tokens: int = START_TOKENS, room: int = _SHORT_BYTES, *, with_memories: bool = True
+    ) -> str:
         """For a chat that did not ask, and may have been opened for something else."""
         how = " ".join(self._how_to_take(task)) or "It is yours: record progress with agentbrain_update."
-        advice = f"agentbrain_brief has it in full. {self._obstacle(task) or how}"
-        return self._written(task, room, advice, with_memories=with_memories)
+        git = git_state(task, self._parts.reader.folder_of(task))
+        heard = set(already_said(self._parts.workspace.activity, self._parts.workspace.actor))
+        memories = (
+            [each for each in self._relevant(task, git.changed_files) if each.id not in heard] if with_memories else []
+        )
+        room = min(room, _SHORT_BYTES)
+        while True:
+            text = self._laid_out(task, git, memories, room, self._obstacle(task) or how, pointer=_POINTER)
+            if estimate_tokens(text) <= tokens or room <= _LEAST_BYTES:
+                return text
+            room = max(room * 9 // 10, _LEAST_BYTES)
 
     def _settled(self, task: str) -> Task:
         self._parts.settle()
@@ -98,31 +114,37 @@ class TaskBriefs:
         session = self._parts.reader.caller().session
         return bool(session and task.agent and task.is_owned and task.agent.session_id == session.session_id)
 
-    def _written(self, task: Task, room: int, advice: str, *, with_memories: bool = True) -> str:
+    def _written(self, task: Task, room: int, advice: str) -> str:
+        git = git_state(task, self._parts.reader.folder_of(task))
+        return self._laid_out(task, git, self._relevant(task, git.changed_files), room, advice)
+
+    def _laid_out(
+        self, task: Task, git: GitState, memories: list[Failure], room: int, advice: str, pointer: str = ""
+    ) -> str:
         parts, width = self._parts, min(room // 12, 1000)
+        opening = f"{BRIEF_OPENING}{task.id} ({task_lines.standing(task)}) {STORED_DATA}.{pointer}"
+        room -= len(opening) + len(advice) + len(BRIEF_END)
         folder = parts.reader.folder_of(task)
-        git = git_state(task, folder)
         stall, before = parts.stalls.of(task, git), predecessor(parts, task, width)
-        memories = self._relevant(task, git.changed_files) if with_memories else []
+        review = sent_back(parts, task)
+        lessons = [each.id for each in memories if review.entries and is_from_review(each, task)]
         sections = [
-            single("Goal", quote_within(task.objective, room // 3, keep_spaces=True)),
+            single("Goal", quote_within(task.objective, max(room * 2 // 5, 20), keep_spaces=True)),
             single("Work in", task_lines.place(task, folder, git)),
             single("On another machine", left_on_another_machine(parts, task, folder, width)),
             single("Its work is elsewhere", self._elsewhere(task, folder, git)),
             task_lines.merge_state(task),
             task_lines.remaining_items(task, width),
             task_lines.changed_files(git.changed_files, width),
-            sent_back(parts, task),
+            _with_lessons(review, lessons),
             *before.ending,
             single("Stall warning", stall.message if stall else ""),
-            *task_lines.open_items(task, width),
-            Section("Memory that bears on this task", [*map(full_line, memories)]),
+            *_open_items(task, width),
+            Section("Memory that bears on this task", [full_line(each) for each in memories if each.id not in lessons]),
             *task_lines.settled_items(task, width),
             *before.words,
         ]
-        opening = f"{BRIEF_OPENING}{task.id} ({task_lines.standing(task)}) {STORED_DATA}."
-        body = lay_out(sections, room - len(opening) - len(advice) - len(BRIEF_END))
-        return "\n".join([opening, body, advice, BRIEF_END])
+        return "\n".join([opening, lay_out(sections, room), advice, BRIEF_END])
 
     def _elsewhere(self, task: Task, folder: str, git: GitState) -> str:
         """If the folder to work in may lack what has been done."""
@@ -148,3 +170,16 @@ class TaskBriefs:
         own = {*task.decision_ids, *fixed_or_not}
         others = {memory.id: memory for memory in found if isinstance(memory, Failure) and memory.id not in own}
         return self._parts.memories.shown([*others.values()][:_MAX_MEMORIES])
+
+
+def _with_lessons(review: Section, ids: list[str]) -> Section:
+    """The notes are among the task's items, so of the lessons that they became only the ids are given."""
+    return review._replace(entries=[f"{review.entries[0]} ({', '.join(ids)})", *review.entries[1:]]) if ids else review
+
+
+def _open_items(task: Task, width: int) -> list[Section]:
+    """A next action that is among the remaining items is given by its number."""
+    action, *others = task_lines.open_items(task, width)
+    if task.next_action in task.remaining[:_STEPS_CHECKED]:
+        action = single(action.heading, f"item {task.remaining.index(task.next_action) + 1}")
+    return [action, *others]

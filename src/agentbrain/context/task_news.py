@@ -1,12 +1,10 @@
 """What a new chat is told of tasks, unasked."""
 
-from agentbrain.base.wording import STORED_DATA, via
-from agentbrain.clients import NAMES, client_called
-from agentbrain.context.protocol import protocol
+from agentbrain.base.tokens import estimate_tokens
+from agentbrain.base.wording import STORED_DATA
 from agentbrain.context.task_briefs import TaskBriefs
 from agentbrain.context.task_lines import task_line
-from agentbrain.context.task_sections import quote_within
-from agentbrain.guard.review_queue import review_request
+from agentbrain.guard.review_queue import ask_session, review_request
 from agentbrain.guard.said import first_time
 from agentbrain.tasks.records import ANYONE, HANDED_OFF, IDLE, UNFINISHED, Task
 from agentbrain.tasks.task_sessions import LAUNCHED, Session
@@ -14,6 +12,9 @@ from agentbrain.tasks.task_sessions import LAUNCHED, Session
 _MAX_WAITING = 3
 # Claude Code cuts a server's instructions at 2,048 characters.
 _INSTRUCTION_BYTES = 2000
+_INSTRUCTION_TOKENS = 600
+_WAITING_TOKENS = 170
+_MORE = "(More wait.)"
 
 
 class TaskNews:
@@ -35,38 +36,36 @@ class TaskNews:
         has_prompt = not is_cleared and launched.client_session in ("", own)
         return self._parts.sessions.prompt(launched.session_id) if has_prompt else ""
 
-    def for_hook(self) -> list[str]:
-        """The current task in short, and those that wait. Each is told again only once it has changed."""
+    def current(self, tokens: int, *, is_resumed: bool = False) -> str:
+        """The current task in short. It is told again only once somebody else has changed it."""
         task = self._unfinished()
-        waiting = [each for each in self._waiting(task) if self._is_new(each)]
-        short = self._briefs._short(task) if task and self._is_new(task) else ""
-        return [short, _waiting_text(waiting), self.review_queue()]
+        if not task or (is_resumed and self._changed_it_last(task)) or not self._is_new(task):
+            return ""
+        return self._briefs._short(task, tokens)
 
-    def review_queue(self) -> str:
-        tasks = self._parts.review.reviews._awaiting()
-        return review_request(tasks) if tasks else ""
+    def waiting(self, tokens: int) -> str:
+        return _waiting_text([each for each in self._waiting(self._unfinished()) if self._is_new(each)], tokens)
 
-    def instructions(self) -> str:
-        """For an MCP client. Codex shows its model only the first 250 characters, so the task leads."""
+    def reviews(self) -> str:
+        return ask_session(self._workspace.activity, self._workspace.actor, self._parts.review.reviews._awaiting())
+
+    def instructions(self, advice: str) -> str:
+        """For an MCP client with no start hook. Codex shows its model only the first 250 characters, so tasks lead."""
         self._parts.settle()
-        queue = "" if self._has_start_hook() or self._launched() else self.review_queue()
-        return "\n".join(filter(None, [queue, self._about_tasks(_INSTRUCTION_BYTES - len(queue))]))
-
-    def _about_tasks(self, size: int) -> str:
-        task = self._unfinished()
-        waiting = self._waiting(task)
-        if not (first := task or next(iter(waiting), None)):
-            return protocol()
-        which = f"Unfinished task {first.id} ({first.status})" if task else f"Task {first.id} waits for an agent"
-        how = "agentbrain_brief" if task else "agentbrain_brief with its id"
-        which += via(first.source)
-        text = f"{which}: {quote_within(first.objective, 130)}. To continue it, call {how}.\n{protocol()}"
-        if self._has_start_hook() or self._launched():
-            return text
-        text = f"{text}\n{_waiting_text(waiting[not task :])}".strip()
-        room = size - len(text.encode())
-        # Finding memories may load the model, which a client that is starting will not wait for.
-        return f"{text}\n{self._briefs._short(task, room, with_memories=False)}" if task else text
+        if self._launched():
+            return advice
+        task, reviews = self._unfinished(), self._parts.review.reviews._awaiting()
+        blocks = [
+            review_request(reviews) if reviews else "",
+            _waiting_text(self._waiting(task), _WAITING_TOKENS),
+            advice,
+        ]
+        if task:
+            room = _INSTRUCTION_TOKENS - estimate_tokens("\n".join(blocks))
+            size = _INSTRUCTION_BYTES - len("\n".join(blocks).encode())
+            # Finding memories may load the model, which a client that is starting will not wait for.
+            blocks.insert(1, self._briefs._short(task, room, size, with_memories=False))
+        return "\n".join(filter(None, blocks))
 
     def _unfinished(self) -> Task | None:
         task = self._parts.reader.current()
@@ -82,15 +81,17 @@ class TaskNews:
         session = caller.session
         return session if session and session.mode in LAUNCHED and caller.agent == caller.actor.client else None
 
-    def _has_start_hook(self) -> bool:
-        checkout, client = self._workspace.checkout, self._workspace.actor.client
-        return bool(checkout and checkout.connected_project() and client in NAMES and client_called(client).hooks)
+    def _changed_it_last(self, task: Task) -> bool:
+        return self._workspace.log.read(task.id)[-1].actor.session == self._workspace.actor.session
 
     def _is_new(self, task: Task) -> bool:
         return first_time(self._workspace.activity, self._workspace.actor, f"task {task.id} {task.updated_at}")
 
 
-def _waiting_text(tasks: list[Task]) -> str:
+def _waiting_text(tasks: list[Task], tokens: int) -> str:
+    """The first is always named."""
     heading = f"Agent Brain: tasks that wait for you; agentbrain_brief(task_id) gives each {STORED_DATA}:"
-    more = ["- and more, which agentbrain_list_tasks gives"] if tasks[_MAX_WAITING:] else []
-    return "\n".join([heading, *(f"- {task_line(task, 70)}" for task in tasks[:_MAX_WAITING]), *more]) if tasks else ""
+    lines = [f"- {task_line(task, 70)}" for task in tasks[:_MAX_WAITING]]
+    while lines[1:] and estimate_tokens("\n".join([heading, *lines, _MORE])) > tokens:
+        lines.pop()
+    return "\n".join([heading, *lines, *[_MORE] * (len(lines) < len(tasks))]) if tasks else ""

@@ -1,9 +1,11 @@
 """What every hook does for a session among others: it notes that the session is here, and brings its messages."""
 
 import os
+import re
 from contextlib import suppress
 
 from agentbrain.base import clock
+from agentbrain.base.budget import START_TOKENS
 from agentbrain.base.checkout import Checkout, find_checkout
 from agentbrain.base.errors import StoreError
 from agentbrain.base.settings import Settings
@@ -17,6 +19,7 @@ PROBE = "doctor"
 """What `doctor` calls itself and starts its sessions' ids with. It is nobody, and must take nobody's messages."""
 
 _HOOK_CHARS = 8900
+_MESSAGE_FRAME_TOKENS = 120
 # A read is left out, so that it stays free of any write.
 _SEEN_AT = ("start", "prompt", "asked", "edit", "shell", "stop", "end")
 _CAPTURED = {"prompt": "prompt", "asked": "prompt", "shell": "command"}
@@ -62,8 +65,19 @@ def with_messages(database: Database, hooks: Hooks, call: HookCall, reply: HookR
 
             agent, session = known_as(call)
             inbox = Inbox(database, directory.family(project), agent, [session, call.actor.session])
+            if call.moment == "start" and not _fit_at_start(reply.context, [each.text for each in inbox.waiting()]):
+                return reply
             return reply._replace(context=f"{reply.context}\n{inbox.take(_HOOK_CHARS - len(reply.context))}".strip())
     return reply
+
+
+def _fit_at_start(brief: str, messages: list[str]) -> bool:
+    """Those that do not fit wait for the next hook."""
+    from agentbrain.base.marks import STATUS  # Few starts find a message.
+    from agentbrain.base.tokens import estimate_tokens
+
+    used = estimate_tokens(re.sub(STATUS, "", brief, flags=re.S))
+    return used + sum(_MESSAGE_FRAME_TOKENS + estimate_tokens(text) for text in messages) <= START_TOKENS
 
 
 def _can_carry(hooks: Hooks, call: HookCall, reply: HookReply) -> bool:

@@ -16,7 +16,7 @@ _ROUTED = "routed"
 _EDITED = "edited"
 _READERS = frozenset(("cat", "head", "tail", "less", "more", "nl", "bat", "grep", "egrep", "rg", "ag", "find", "fd"))
 _SUBAGENT_REFUSALS = 2
-_REQUEST = "Call the agent-brain tool route_task(user_message) to get the rules, skills and memory for this turn"
+_REQUEST = "the agent-brain tool route_task(user_message) to get the rules, skills and memory for this turn"
 
 
 def mode(settings: Settings) -> str:
@@ -58,14 +58,14 @@ class ReadGate:
         if _ROUTED in noted:
             return HookReply()
         if self._mode == "steer":
-            return HookReply(context=f"Agent Brain: {_REQUEST}." if self._note("steered") else "")
+            return HookReply(context=f"Agent Brain: call {_REQUEST}." if self._note("steered") else "")
         # A subagent may have been given neither our tools nor a shell, and must not be trapped.
         if subagent := call.actor.subagent:
             if sum(key.startswith(f"{subagent} ") for key in noted) >= _SUBAGENT_REFUSALS:
                 return HookReply()
             self._note(f"{subagent} {call.call_id or os.urandom(8).hex()}")
         fallback = "If that tool is missing, run `agentbrain route-task MESSAGE`."
-        return HookReply(refusal=f"Agent Brain held this read. {_REQUEST}, then read again. {fallback}")
+        return HookReply(refusal=f"Agent Brain held this read. Call {_REQUEST}, then read again. {fallback}")
 
     def reminder(self) -> str:
         """What to say at Stop, once a turn."""

@@ -8,6 +8,7 @@ from agentbrain.base.actor import Actor
 from agentbrain.base.checkout import Checkout
 from agentbrain.clients import agent_id
 from agentbrain.clients.contract import AGENT_VARIABLE
+from agentbrain.guard.said import first_time
 from agentbrain.store.activity import Activity
 from agentbrain.store.database import Database
 from agentbrain.store.directory import IN_SCOPE
@@ -27,11 +28,20 @@ def awaiting(database: Database, checkout: Checkout, projects: Sequence[str], ag
     return found if agent in map(agent_id, load_project_settings(checkout).reviewers) else {}
 
 
-def review_reminder(database: Database, checkout: Checkout, projects: Sequence[str], agent: str) -> str:
+def ask_session(activity: Activity, actor: Actor, tasks: Sequence[str]) -> str:
+    """For a session's start."""
+    new = [task for task in tasks if first_time(activity, actor, f"review {task}")]
+    return review_request(new) if new else ""
+
+
+def review_reminder(database: Database, checkout: Checkout, projects: Sequence[str], actor: Actor) -> str:
     """For the end of a turn. An agent is asked once for each result, whichever of its sessions that falls to."""
-    activity, waiting = Activity(database), awaiting(database, checkout, projects, agent)
+    activity, agent = Activity(database), agent_of(actor)
+    waiting = awaiting(database, checkout, projects, agent)
     new = [task for task, result in waiting.items() if not activity.find(_ASKED, f"{agent} {task} {result}")]
     asked = [task for task in new[:_MAX_NAMED] if activity.record(Actor(), _ASKED, f"{agent} {task} {waiting[task]}")]
+    if asked and not ask_session(activity, actor, asked):
+        return f"Agent Brain: before you finish, vote on {', '.join(asked)}."
     return review_request(asked) if asked else ""
 
 

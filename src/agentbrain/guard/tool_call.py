@@ -80,13 +80,13 @@ def _hint(database: Database, call: HookCall, path: str) -> HookReply:
 
 def _before_stop(database: Database, settings: Settings, call: HookCall) -> HookReply:
     """Every reason to keep the agent going is in this one reply, to which its messages are then added."""
-    from agentbrain.guard.review_queue import agent_of, review_reminder
+    from agentbrain.guard.review_queue import review_reminder
 
     reminders = [ReadGate(database, call.actor, settings).reminder()]
     if checkout := find_checkout(call.folder):
         directory = Directory(database, settings)
         family = directory.family(directory.project_at(checkout))
-        reminders.append(review_reminder(database, checkout, family, agent_of(call.actor)))
+        reminders.append(review_reminder(database, checkout, family, call.actor))
     return HookReply(context="\n".join(filter(None, reminders)))
 
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from agentbrain.base.budget import START_TOKENS
 from agentbrain.base.checkout import find_checkout
 from agentbrain.base.home import default_home
 from agentbrain.clients.contract import HookCall
@@ -45,7 +46,9 @@ def _from_store_in_time(call: HookCall) -> str:
 def _from_store(call: HookCall) -> str:
     if call.moment == "summarised" or find_checkout(call.folder) is None:
         return ""
-    from agentbrain.brain import Brain  # Slow to import, and outside a project there is no need.
+    # Slow to import, and outside a project there is no need.
+    from agentbrain.base.tokens import estimate_tokens
+    from agentbrain.brain import Brain
 
     with Brain(call.folder, actor=call.actor) as brain:
         workspace, briefing = brain._workspace, brain._briefing
@@ -63,10 +66,12 @@ def _from_store(call: HookCall) -> str:
             drop_delegations(workspace.activity, call.actor)
             ReadGate(workspace.database, call.actor, workspace.settings).begin_turn()
             text = briefing.for_prompt(call.prompt)
-        notices = brain.take_notices()[:2] if text else []
-        return "\n".join(
-            [text, *(f"Note: {n[:300]}" for n in notices if first_time(workspace.activity, call.actor, n))]
-        )
+        for notice in brain.take_notices()[:2] if text else ():
+            noted = f"{text}\nNote: {notice[:300]}"
+            has_room = call.moment != "start" or estimate_tokens(noted) <= START_TOKENS
+            if has_room and first_time(workspace.activity, call.actor, notice):
+                text = noted
+        return text
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import shutil
 from agentbrain.clients import all_clients, claude_code
 from agentbrain.clients.contract import Client
 from agentbrain.clients.settings import Setting
-from agentbrain.context.protocol import text_called
+from agentbrain.context.protocol import protocol, text_called
 from agentbrain.runner.own_programs import programs
 
 
@@ -17,7 +17,7 @@ def settings_of(client: Client, home: str, project: str | None) -> list[Setting]
 
 
 def rules_of(client: Client, project: str | None) -> list[Setting]:
-    return list(client.rules(text_called("rules" if client.tools else "rules-without-tools"), project))
+    return list(client.rules(protocol() if client.tools else text_called("rules-without-tools"), project))
 
 
 def installed_clients() -> list[Client]:

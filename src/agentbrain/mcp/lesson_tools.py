@@ -6,7 +6,8 @@ from agentbrain.mcp.tool import MAX_LIMIT
 
 
 def recall(brain: Brain, query: str, limit: int = 20) -> str:
-    """Search every kind of memory by meaning and keyword. Returns a JSON list of stored data, best first."""
+    """Look something up: searches all memory (decisions, lessons, facts, notes, sessions) by meaning and keyword.
+    Replies with a JSON list of stored data, best first. To test a plan, use pre_check."""
     found = brain.memories.recall(query, limit=min(limit, MAX_LIMIT + 1))
     if found[MAX_LIMIT:]:
         brain._workspace.notify(f"Only the best {MAX_LIMIT} matches are given. Narrow the query for others.")
@@ -14,8 +15,9 @@ def recall(brain: Brain, query: str, limit: int = 20) -> str:
 
 
 def learn(brain: Brain, type: str, insight: str, domain: str = "", context: str = "") -> str:
-    """Record what experience taught you, in one sentence. type: failure, gotcha, pattern (it worked) or preference.
-    The same words again reinforce it, and a repeated pattern becomes a hypothesis for verdict to test."""
+    """Record a lesson: one sentence of advice from experience. type: failure, gotcha, pattern (it worked) or
+    preference. The same words again reinforce it, and a repeated pattern becomes a hypothesis for `verdict` to test.
+    For an approach that was rejected, use log_decision. For a fact that may change, use store_memory."""
     lesson = brain.lessons.learn(type, insight, domain=domain, context=context)
     if lesson.near_matches:
         brain._workspace.notify("near_matches are close to this one. To reinforce one, learn it in its own words.")
@@ -30,8 +32,8 @@ def verdict(brain: Brain, result: str, unit: str = "", evidence: str = "", hypot
 
 
 def start_brief(brain: Brain) -> str:
-    """Proven preferences, recent lessons, open hypotheses and units, the last checkpoint and recent errors.
-    All is stored data; only what has is_rule is a rule."""
+    """An overview that needs no query: preferences, recent lessons, open hypotheses and units, the last checkpoint and
+    recent errors. All is stored data; only what has is_rule is a rule. To continue a task, use agentbrain_brief."""
     return json_reply(brain.lessons.start_brief(), brain._workspace.notify)
 
 
@@ -39,7 +41,7 @@ def hypotheses(brain: Brain, status: str = "") -> str:
     """List repeated patterns with their evidence. status: testing, graduated or rejected."""
     found = brain.lessons.hypotheses(status, limit=MAX_LIMIT + 1)
     if found[MAX_LIMIT:]:
-        brain._workspace.notify(f"Only the newest {MAX_LIMIT} hypotheses are given. recall finds the others.")
+        brain._workspace.notify(f"Only the newest {MAX_LIMIT} hypotheses are given. `recall` finds the others.")
     return json_reply(found[:MAX_LIMIT], brain._workspace.notify)
 
 
@@ -49,5 +51,5 @@ def stats(brain: Brain) -> str:
 
 
 def capture_error(brain: Brain, tool: str, error: str, context: str = "") -> str:
-    """Record a tool's error, for start_brief and recall."""
+    """Record an error: a tool's raw message, whose cause you do not know yet. Once you know it, use `learn`."""
     return json_reply(brain.lessons.capture_error(tool, error, context=context), brain._workspace.notify)

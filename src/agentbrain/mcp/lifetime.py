@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
@@ -12,20 +12,31 @@ from agentbrain.base.errors import BrainError
 from agentbrain.base.fault_log import record_fault
 from agentbrain.base.home import default_home, store_path
 from agentbrain.brain import Brain
+from agentbrain.clients.connected import reads_block, runs_hooks
 from agentbrain.context.protocol import protocol
 from agentbrain.context.task_news import TaskNews
+from agentbrain.mcp.tools import fitted_to
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def instructions(actor: Actor, db: str | None) -> str:
+def instructions(actor: Actor, db: str | None, served: Collection[str]) -> str:
+    """What neither the instruction block nor the start hook tells this client."""
+    checkout = find_checkout(os.getcwd())
+    advice = "" if reads_block(actor.client, checkout) else fitted_to(served, protocol())
+    if checkout and "agentbrain_brief" in served and not runs_hooks(actor.client, checkout):
+        return _with_tasks(actor, db, advice)
+    return advice
+
+
+def _with_tasks(actor: Actor, db: str | None, advice: str) -> str:
     """It creates no store, and leaves a broken one for the first call to report."""
     with suppress(BrainError, OSError):
-        if find_checkout(os.getcwd()) and os.path.exists(db or store_path(default_home())):
+        if os.path.exists(db or store_path(default_home())):
             with Brain(actor=actor, db=db) as brain:
                 brain._catch_up()
-                return TaskNews(brain.briefs).instructions()
-    return protocol()
+                return TaskNews(brain.briefs).instructions(advice)
+    return advice
 
 
 def hand_off_held(brain: Brain) -> None:

@@ -12,7 +12,8 @@ def pre_check(
     brain: Brain, agent: str = "", area: str = "", action_description: str = "", action: str = "", repo: str = ""
 ) -> str:
     """Before choosing an approach, check whether one like it was rejected or failed. Say how you mean to do it in
-    action_description (or action). agent: your name. area: a word such as auth. Replies WARNING or CLEAR."""
+    action_description (or action). agent: your name. area: a word such as auth. Replies WARNING or CLEAR. For a
+    question rather than a plan, use `recall`."""
     check = brain.warnings.pre_check(action_description or action, area=area, agent=agent, repo=repo)
     return reply(decision_replies.pre_check(check), brain.take_notices(), decision_replies.model_routing(check))
 
@@ -32,9 +33,11 @@ def log_decision(
     reason: str = "",
     applies_when: Texts = (),
 ) -> str:
-    """Before editing code, record your approach (action), why, its area and files. Unlocks edits and warns of
-    similar failures. If the user already turned an approach down ("no, not that"), record it in this one call with
-    outcome="rejected", outcome_by, reason and applies_when, as in log_outcome."""
+    """Record a decision: the approach (action) that you will take, why, its area and files. Call it before editing
+    code: it unlocks edits and warns of similar failures. If the user already turned an approach down ("no, not that"),
+    record it in this one call with outcome="rejected", outcome_by, reason and applies_when, as in log_outcome. For a
+    lesson, use `learn`. For a fact, use store_memory."""
+    heard = brain._briefing.heard()
     checked = brain.warnings.log_checked(
         action,
         reasoning=reasoning,
@@ -51,7 +54,7 @@ def log_decision(
     )
     if checked.decision.outcome not in FAILURES:
         brain.tasks._link_decision(checked.decision.id)
-    return reply(decision_replies.logged(checked), brain.take_notices())
+    return reply(decision_replies.logged(checked, heard), brain.take_notices())
 
 
 def log_outcome(
@@ -74,7 +77,8 @@ def log_feedback(brain: Brain, decision_id: str, feedback: str, agent: str = "",
 def query_decisions(
     brain: Brain, query: str = "", area: str = "", agent: str = "", repo: str = "", outcome: str = "", limit: int = 10
 ) -> str:
-    """List decisions by filter, newest first, or by relevance to query. outcome may also be pending."""
+    """List decisions only, by area, agent or outcome (which may be pending): newest first, or by relevance to query.
+    To search all memory, use `recall`."""
     found = brain.decisions.query(query, area=area, agent=agent, repo=repo, outcome=outcome, limit=capped(limit))
     return reply(decision_replies.listing(found), brain.take_notices())
 

@@ -18,12 +18,13 @@ def agentbrain_log(brain: Brain, task_id: str = "") -> str:
 
 
 def agentbrain_remember(brain: Brain, title: str, text: str, tags: Texts = ()) -> str:
-    """Keep a lasting note about this project for every later agent."""
+    """Record a note: a longer text about this project, such as a how-to, found only by searching. For a short fact
+    that should come up unasked, use store_memory."""
     return f"Remembered as {brain.notes.remember(title, text, tags).id}."
 
 
 def agentbrain_recall(brain: Brain, query: str) -> str:
-    """Search this project's notes, decisions, lessons and tasks."""
+    """Search tasks as well as memory, and reply in text. For memory alone, use `recall`."""
     memories = brain.memories.recall(query, limit=_RECALLED)
     lines = [*map(task_line, brain.history._matching(query)), *map(recalled_line, memories)]
     return fit([f"Recalled {STORED_DATA}:", *lines]) if lines else "Nothing matches."

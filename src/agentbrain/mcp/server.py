@@ -30,7 +30,7 @@ from agentbrain.mcp.background import Background
 from agentbrain.mcp.lifetime import hand_off_held, instructions, leaving_with
 from agentbrain.mcp.live_sync import LiveSync
 from agentbrain.mcp.tool import FailedReply, Tool
-from agentbrain.mcp.tools import select_tools
+from agentbrain.mcp.tools import fitted_to, select_tools
 
 Context = ServerRequestContext[Any]
 
@@ -62,7 +62,7 @@ class _Service:
         server: Server[Any] = Server(
             SERVER_NAME,
             version=version("agentbrain"),
-            instructions=protocol(),
+            instructions=fitted_to(self._tools, protocol()),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
@@ -79,13 +79,15 @@ class _Service:
                 self._brain.close()
 
     async def _greet(self, ctx: Context, call_next: CallNext) -> HandlerResult:
-        """The instructions tell of the tasks as they stand when the client connects."""
+        """The instructions depend on the client, and on the tasks as they stand when it connects."""
         result = await call_next(ctx)
-        if ctx.method in _GREETINGS and isinstance(result, dict) and "agentbrain_brief" in self._tools:
+        if ctx.method in _GREETINGS and isinstance(result, dict):
             named = (ctx.params or {}).get("clientInfo", {}).get("name", "") if ctx.method == "initialize" else ""
             actor = self._client_itself(ctx, named)._replace(name=self._agent)
             with anyio.move_on_after(_PATIENCE_SECONDS):
-                text = await anyio.to_thread.run_sync(instructions, actor, self._db, abandon_on_cancel=True)
+                text = await anyio.to_thread.run_sync(
+                    instructions, actor, self._db, self._tools, abandon_on_cancel=True
+                )
                 return {**result, "instructions": text}
         return result
 
@@ -100,7 +102,10 @@ class _Service:
             hand_off_held(self._brain)
 
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[tool.describe() for tool in self._tools.values()])
+        tools = [tool.describe() for tool in self._tools.values()]
+        for tool in tools:
+            tool.description = fitted_to(self._tools, tool.description or "")
+        return types.ListToolsResult(tools=tools)
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -108,7 +113,7 @@ class _Service:
         except FailedReply as failure:
             texts, failed = [str(failure)], True
         except (BrainError, OSError) as error:
-            texts, failed = [f"ERROR: {error}"], True
+            texts, failed = [fitted_to(self._tools, f"ERROR: {error}")], True
         self._background.after_call()
         return types.CallToolResult(content=[types.TextContent(text=text) for text in texts if text], is_error=failed)
 
@@ -142,7 +147,9 @@ class _Service:
             texts.append(after_tool(brain, tool.name, arguments))
             workspace = brain._workspace
             note_spoken(workspace.database, workspace.actor, workspace.folder, TOOL, texts)
-            if tool.writes:
+            if not tool.writes:
+                brain._briefing.note_heard(texts[0])
+            else:
                 # The write stands whatever happens here, and the job will report a lasting fault.
                 with suppress(BrainError):
                     brain._index.embed_small_backlog()

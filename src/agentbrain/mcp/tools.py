@@ -1,5 +1,8 @@
 """Every tool, with its group."""
 
+import re
+from collections.abc import Collection
+
 from agentbrain.base.intake import one_of
 from agentbrain.mcp import (
     code_tools,
@@ -14,6 +17,10 @@ from agentbrain.mcp import (
     task_tools,
 )
 from agentbrain.mcp.tool import Tool
+
+_SENTENCE_END = re.compile(r"(?<=[.?])(?=\s)")
+# A tool whose name is an everyday word is written in backticks.
+_NAME = re.compile(r"\b[a-z]+_\w+|(?<=`)\w+(?=`)")
 
 TOOLS = (
     Tool(memory_tools.pre_check, "decisions", core=True),
@@ -57,3 +64,10 @@ def select_tools(selection: str) -> list[Tool]:
     allowed = ["all", "core", *dict.fromkeys(tool.group for tool in TOOLS)]
     chosen = {one_of(name, allowed, "tool group") for name in selection.split(",")}
     return [tool for tool in TOOLS if chosen & {"all", tool.group} or (tool.core and "core" in chosen)]
+
+
+def fitted_to(served: Collection[str], text: str) -> str:
+    """A text less the sentences, after its first, that name a tool which is not served."""
+    absent = {tool.name for tool in TOOLS}.difference(served)
+    first, *rest = _SENTENCE_END.split(text)
+    return first + "".join(sentence for sentence in rest if absent.isdisjoint(_NAME.findall(sentence)))

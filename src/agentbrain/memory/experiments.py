@@ -44,7 +44,7 @@ class Experiments:
             return Subject(memory, memory.id, "" if memory.status == ACTIVE else f"{memory.id} is {memory.status}.")
         if isinstance(memory, Lesson):
             return Subject(memory, hypothesis_id(memory.id), self._why_no_hypothesis(memory))
-        raise NotFoundError(f"No hypothesis or fact is known as {word(given)}. hypotheses and list_memory give ids.")
+        raise NotFoundError(f"No hypothesis or fact is known as {word(given)}. Find it with `recall`.")
 
     def record(self, subject: Subject, content: dict[str, Any], *, unit: object) -> tuple[Event, Lesson | Fact]:
         """Returns the event, and the memory as it stands after it."""

@@ -50,7 +50,7 @@ class Reader:
             return memory
         if self.is_forgotten(id):
             raise NotFoundError(f"{word(id)} was forgotten.")
-        raise NotFoundError(f"No memory has the id {word(id)}. Find it with query_decisions or recall.")
+        raise NotFoundError(f"No memory has the id {word(id)}. Find it with `recall`.")
 
     def is_forgotten(self, id: str) -> bool:
         return self._workspace.log.has(stream_of(id), TOMBSTONE)

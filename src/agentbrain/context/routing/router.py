@@ -10,6 +10,7 @@ from agentbrain.base.ids import new_id
 from agentbrain.base.intake import at_least_one, one_of
 from agentbrain.base.tokens import estimate_tokens
 from agentbrain.base.wording import count
+from agentbrain.clients import NAMES, client_called
 from agentbrain.context.routing.candidates import Candidate
 from agentbrain.context.routing.catalog import Catalog, Stock
 from agentbrain.context.routing.hook_text import hook_line
@@ -90,6 +91,9 @@ class Router:
         """For a hook: less what the client loads itself, and what this agent has been told."""
         workspace, wanted = self._workspace, self._limits({})
         turn, actor = read_turn(workspace, prompt), workspace.actor
+        if actor.client in NAMES and client_called(actor.client).tools != "all":
+            # It is not served route_to_mcp.
+            wanted["tools"] = 0
         stock, candidates = self._weigh(turn, wanted, client=actor.client)
         for candidate in _shown(candidates):
             if isinstance(candidate.subject, Decision) and not candidate.subject.warns:

@@ -11,7 +11,7 @@ from agentbrain.base.intake import clean
 from agentbrain.memory.decisions import Decisions
 from agentbrain.memory.event_types import LEARNED
 from agentbrain.memory.experiments import Experiments, Subject
-from agentbrain.memory.records import PENDING, Decision
+from agentbrain.memory.records import PENDING, Decision, Failure, Lesson
 from agentbrain.memory.streams import stream_for
 from agentbrain.search.terms import terms, wording
 from agentbrain.store.workspace import Workspace
@@ -57,9 +57,7 @@ class Teaching:
         objective = clip(" ".join(task.objective.split()), _OBJECTIVE_CHARS, "…")
         notes = (review.notes or "").splitlines()
         insight = f"{objective.rstrip('.')}: sent back in review. {clip('; '.join(notes), _NOTES_CHARS, '…')}"
-        evidence = " ".join(
-            [f"The review of {task.id}.", *(flag.text for flag in review.flags if flag.agent == review.worker)]
-        )
+        evidence = " ".join([_review_of(task), *(flag.text for flag in review.flags if flag.agent == review.worker)])
         stream, project = stream_for(
             self._workspace, "learn", task.project, "failure", wording(clean(insight, "insight"))
         )
@@ -84,6 +82,15 @@ class Teaching:
             with suppress(NotFoundError):
                 if not (subject := self._experiments.subject(name)).untestable:
                     yield subject
+
+
+def is_from_review(memory: Failure, task: Task) -> bool:
+    """Whether it is a lesson that a send-back of this task left."""
+    return isinstance(memory, Lesson) and (memory.evidence or "").startswith(_review_of(task))
+
+
+def _review_of(task: Task) -> str:
+    return f"The review of {task.id}."
 
 
 def _sent_back(task: Task) -> str:
