@@ -192,7 +192,7 @@ def test_gemini_hears_a_file_note_and_a_compaction_once_after_the_tool(machine, 
     thanks = {"type": "gemini", "content": [{"text": "Got it. Thanks for the additional context!"}]}
     transcript(path, {"id": "1", "type": "user", "content": [{"text": "What was kept"}]}, thanks)
     assert client_called("gemini").hooks.implied(parse("gemini", done))[0].summary == "What was kept"
-    assert "Failures that came up" in run_hook("gemini", done) and run_hook("gemini", done) == ""
+    assert "failures that came up" in run_hook("gemini", done) and run_hook("gemini", done) == ""
 
 
 def test_the_read_gate_holds_a_gemini_subagent_before_it_starts(machine, connected, monkeypatch):

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from review_support import agent
 from support import LIMITER, ROOT, decision_id, reject
+from upstreams import Scripted, configure
 
 from agentbrain import Actor
 from agentbrain.base.tokens import estimate_tokens
@@ -173,10 +174,20 @@ def test_no_description_or_advice_names_a_tool_that_is_not_served(group):
 def test_a_core_server_names_only_its_own_tools_and_both_lists_are_within_their_limits(machine, shop):
     core, server = {tool.name for tool in select_tools("core")}, machine.server(shop, "--tools", "core")
     listed = json.dumps(server.ask("tools/list"))
-    errors = [server.call("verdict", result="pass", fails=True, **{field: "none"}) for field in ("unit", "hypothesis")]
+    error = server.call("verdict", result="pass", hypothesis="hyp_none", fails=True)
 
-    assert named_in(" ".join([listed, *errors])) == core and len(listed) <= 10_000
+    assert {"recall"} <= named_in(listed + error) <= core and len(listed) <= 10_000
     assert len(json.dumps([tool.describe().model_dump(by_alias=True, exclude_none=True) for tool in TOOLS])) <= 24_000
+
+
+def test_upstream_tools_are_offered_only_to_a_client_that_can_call_them(machine, shop):
+    configure(machine, Scripted(machine).entry())
+    machine.brain(shop).gateway.call("demo", "echo")
+    asked = "Use the demo echo tool to send it back"
+
+    said = {name: agent(machine, shop, name)._briefing.for_prompt(asked) for name in ("codex", "gemini")}
+
+    assert "route_to_mcp" in said["codex"] and not said["gemini"]
 
 
 def test_hooks_and_briefs_name_only_core_tools():

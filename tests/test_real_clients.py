@@ -58,7 +58,7 @@ def check_brief_warning_and_gate(machine, shop, requests, rejected, client):
 
 def check_compaction(request, rejected):
     assert SUMMARY in request
-    assert BRIEF in request.partition(SUMMARY)[2] and rejected[0] in request.partition("Failures that came up")[2]
+    assert BRIEF in request.partition(SUMMARY)[2] and rejected[0] in request.partition("failures that came up")[2]
 
 
 def doctor(machine, shop, code):

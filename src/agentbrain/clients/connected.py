@@ -18,8 +18,9 @@ def reads_block(name: str, checkout: Checkout | None) -> bool:
     return any(BLOCK_START in text or OWN_MARK in text for text in texts)
 
 
-def runs_hooks(name: str, checkout: Checkout) -> bool:
-    if name not in NAMES:
+def has_start_hook(name: str, checkout: Checkout) -> bool:
+    hooks = client_called(name).hooks if name in NAMES else None
+    if not (hooks and any(hooks.parse(payload).moment == "start" for payload in hooks.probes(checkout.root, "id"))):
         return False
     client, programs = client_called(name), Programs(_HOOK, ["agentbrain"], {})
     places = (None, checkout.main if client.worktrees_share_config else checkout.root)

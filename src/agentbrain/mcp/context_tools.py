@@ -65,7 +65,7 @@ def list_memory(brain: Brain, limit: int = 50, topic: str = "", archive: bool = 
     shown = min(limit, _MOST_FACTS)
     facts = brain.facts.all(archive=archive, topic=topic, limit=shown + (shown > 0))
     if facts[shown:]:
-        brain._workspace.notify("There are older facts. Give a topic, or use recall.")
+        brain._workspace.notify("There are older facts. Give a topic to see them.")
     return json_reply({"facts": facts[:shown]}, brain._workspace.notify)
 
 

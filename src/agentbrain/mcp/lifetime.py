@@ -12,7 +12,7 @@ from agentbrain.base.errors import BrainError
 from agentbrain.base.fault_log import record_fault
 from agentbrain.base.home import default_home, store_path
 from agentbrain.brain import Brain
-from agentbrain.clients.connected import reads_block, runs_hooks
+from agentbrain.clients.connected import has_start_hook, reads_block
 from agentbrain.context.protocol import protocol
 from agentbrain.context.task_news import TaskNews
 from agentbrain.mcp.tools import fitted_to
@@ -24,7 +24,7 @@ def instructions(actor: Actor, db: str | None, served: Collection[str]) -> str:
     """What neither the instruction block nor the start hook tells this client."""
     checkout = find_checkout(os.getcwd())
     advice = "" if reads_block(actor.client, checkout) else fitted_to(served, protocol())
-    if checkout and "agentbrain_brief" in served and not runs_hooks(actor.client, checkout):
+    if checkout and "agentbrain_brief" in served and not has_start_hook(actor.client, checkout):
         return _with_tasks(actor, db, advice)
     return advice
 

@@ -143,7 +143,7 @@ class _Service:
             brain.reverts.catch_up()
             brain._parts.settle()
             # JSON and source code have no place for notices, so they follow it.
-            texts = [tool.call(brain, arguments), reply([], brain.take_notices())]
+            texts = [tool.call(brain, arguments), fitted_to(self._tools, reply([], brain.take_notices()))]
             texts.append(after_tool(brain, tool.name, arguments))
             workspace = brain._workspace
             note_spoken(workspace.database, workspace.actor, workspace.folder, TOOL, texts)

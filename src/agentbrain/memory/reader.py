@@ -65,7 +65,7 @@ class Reader:
     def decision(self, id: str) -> Decision:
         memory = self.memory(id)
         if not isinstance(memory, Decision):
-            raise NotFoundError(f"{word(clean(id))} is not a decision. Read it with recall.")
+            raise NotFoundError(f"{word(clean(id))} is not a decision. Read it with `recall`.")
         return memory
 
     def decisions(self, where: str, scope: Sequence[str], order: str, limit: int, **values: Any) -> list[Decision]:
