@@ -107,7 +107,8 @@ def test_codex_connected_twice_over_briefs_a_subagent_and_keeps_the_read_gate(ma
 
     assert "held this read" in requests[1] and "x = 1" not in requests[2] and "x = 1" in requests[3]
     [subagent] = [request for request in requests if rejected[0] in request]
-    assert subagent.count(rejected[0]) == 1 and subagent.count(ADVICE) == 1
+    # It reads the block of each connection, and its hook adds no copy.
+    assert subagent.count(rejected[0]) == 1 and subagent.count(ADVICE) == subagent.count("agent-brain:start") > 0
     assert [requests[-1].count(text) for text in ("on record as rejected", rejected[1], "stored nothing")] == [1, 1, 1]
 
 
