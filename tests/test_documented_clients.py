@@ -193,7 +193,7 @@ def test_rules_alone_writes_only_the_instructions(machine, shop, name, everywher
     expected = {at(shop, path) for path in FILES[name, everywhere] if is_instructions(path) or name == "aider"}
     assert changed(machine, before) == expected
     for path in filter(is_instructions, expected):
-        assert ("agentbrain pre-check" if name == "aider" else "`pre_check`") in path.read_text()
+        assert ("agentbrain pre-check" if name == "aider" else "Call pre_check") in path.read_text()
     run(connection.disconnect, shop, name, everywhere=everywhere)
     assert configs(machine) == before
 
