@@ -50,7 +50,7 @@ class Reader:
             return memory
         if self.is_forgotten(id):
             raise NotFoundError(f"{word(id)} was forgotten.")
-        raise NotFoundError(f"No memory has the id {word(id)}. Find it with query_decisions or recall.")
+        raise NotFoundError(f"No memory has the id {word(id)}. Find it with `recall`.")
 
     def is_forgotten(self, id: str) -> bool:
         return self._workspace.log.has(stream_of(id), TOMBSTONE)
@@ -65,7 +65,7 @@ class Reader:
     def decision(self, id: str) -> Decision:
         memory = self.memory(id)
         if not isinstance(memory, Decision):
-            raise NotFoundError(f"{word(clean(id))} is not a decision. Read it with recall.")
+            raise NotFoundError(f"{word(clean(id))} is not a decision. Read it with `recall`.")
         return memory
 
     def decisions(self, where: str, scope: Sequence[str], order: str, limit: int, **values: Any) -> list[Decision]:
