@@ -1,0 +1,102 @@
+"""What must hold once the soak is over. Each check yields its faults."""
+
+import re
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from event_post import views
+from soak_agent import MARK
+from support import git
+from sync_support import Teammate
+
+from agentbrain.exchange.sync.scope import LOCAL_TYPES
+
+# A hook that gives up at its deadline, on a busy machine, has done as it should.
+LATE_HOOK = "no answer"
+_ALLOWED_GROWTH = 1.1
+_OWN_VIEWS = ("messages", "open_reviews", "tasks")
+
+
+def writes_are_there_once(mate: Teammate, acknowledged: Sequence[dict]) -> Iterator[str]:
+    events = mate.user._workspace.database.rows("SELECT type, body FROM events")
+    held = Counter((type, mark) for type, body in events for mark in set(MARK.findall(body)))
+    for write in acknowledged:
+        if (times := held[write["type"], write["mark"]]) != 1:
+            yield f"The {write['type']} of {write['mark']} is there {times} times"
+
+
+def logged_faults(mate: Teammate) -> list[str]:
+    return [line for log in mate.home.glob("faults.log*") for line in log.read_text().splitlines()]
+
+
+def store_is_sound(mate: Teammate) -> Iterator[str]:
+    database = mate.user._workspace.database
+
+    def state() -> dict[str, list]:
+        return views(mate.user) | {f"all {name}": sorted(database.rows(f"SELECT * FROM {name}")) for name in _OWN_VIEWS}
+
+    if (report := database.column("PRAGMA integrity_check")) != ["ok"]:
+        yield f"integrity_check says {report}"
+    before = state()
+    mate.user.rebuild()
+    yield from _differences("A rebuild changed", before, state())
+
+
+def shared_state(mate: Teammate) -> dict[str, list]:
+    events = mate.user._workspace.database.rows(f"SELECT id, type FROM events WHERE type NOT IN {LOCAL_TYPES}")
+    # Each says by which way it came.
+    tables = {name: [re.sub(" via (git|nats)", "", str(row)) for row in rows] for name, rows in views(mate.user).items()}
+    return tables | {"events": events}
+
+
+def agrees_with(mate: Teammate, other: Teammate) -> Iterator[str]:
+    yield from _differences("It differs from the first brain in", shared_state(mate), shared_state(other))
+    for status in mate.user.sync.status():
+        if problem := status.last_error or status.last_refusal:
+            yield f"Sync says: {problem}"
+
+
+def has_work_due(mate: Teammate) -> bool:
+    """A checker that was killed as it started is replaced only after a pause."""
+    return bool(mate.user._workspace.database.value("SELECT 1 FROM open_reviews WHERE checked = ''"))
+
+
+def nothing_is_stuck(mate: Teammate) -> Iterator[str]:
+    """Every agent is dead by now. A result may only be waiting for a vote."""
+    for task in mate.user.tasks.list():
+        if task.is_owned:
+            yield f"{task.id} is still owned by {task.agent}"
+    database = mate.user._workspace.database
+    in_review = database.column("SELECT id FROM tasks WHERE status = 'review' AND NOT is_elsewhere")
+    for id in set(in_review) - set(database.column("SELECT task FROM open_reviews")):
+        yield f"{id} is in review, but no reviewer would be told of it"
+    for review in mate.user.reviews.pending():
+        if review.held or not review.waiting_for or review.checks_state == "pending":
+            yield f"{review.task_id} is stuck in review, its checks {review.checks_state}: {review.held}"
+
+
+def only_checked_work_was_merged(mate: Teammate) -> Iterator[str]:
+    for id in mate.user._workspace.database.column("SELECT stream FROM events WHERE type = 'task.merged' AND channel = ''"):
+        if not (file := mate.folder / f"{id}.txt").exists() or not file.read_text().startswith("works"):
+            yield f"{id} was merged, but its work is missing or fails the check"
+    if litter := git(mate.folder, "status", "--porcelain", "--", ":!.agentbrain/events"):
+        yield f"git status shows {litter}"
+
+
+def early_and_late(samples: Sequence[int]) -> tuple[float, float]:
+    """The medians of the second quarter and of the last. In the first, code is still being loaded."""
+    quarter = max(len(samples) // 4, 1)
+    return statistics.median(samples[quarter : 2 * quarter]), statistics.median(samples[-quarter:])
+
+
+def has_grown(samples: Sequence[int], leeway: int = 0) -> bool:
+    early, late = early_and_late(samples)
+    return late > max(early * _ALLOWED_GROWTH, early + leeway)
+
+
+def _differences(opening: str, one: dict[str, list], other: dict[str, list]) -> Iterator[str]:
+    for name in one:
+        ours, theirs = Counter(one[name]), Counter(other[name])
+        if rows := [*(ours - theirs), *(theirs - ours)]:
+            yield f"{opening} {len(rows)} rows of {name}, such as {rows[0]} and {rows[-1]}"
