@@ -44,10 +44,11 @@ def store_is_sound(mate: Teammate) -> Iterator[str]:
 
 
 def shared_state(mate: Teammate) -> dict[str, list]:
-    events = mate.user._workspace.database.rows(f"SELECT id, type FROM events WHERE type NOT IN {LOCAL_TYPES}")
-    # Each says by which way it came.
-    tables = {name: [re.sub(" via (git|nats)", "", str(row)) for row in rows] for name, rows in views(mate.user).items()}
-    return tables | {"events": events}
+    """Less the way by which a line came, and when a task last changed: its worktree counts for that, and is local."""
+    rows, tables = mate.user._workspace.database.rows, views(mate.user)
+    tables["tasks"] = rows("SELECT id, status, agent, worker, created FROM tasks")
+    tables["events"] = rows(f"SELECT id, type FROM events WHERE type NOT IN {LOCAL_TYPES}")
+    return {name: [re.sub(" via (git|nats)", "", str(row)) for row in table] for name, table in tables.items()}
 
 
 def agrees_with(mate: Teammate, other: Teammate) -> Iterator[str]:
@@ -58,8 +59,10 @@ def agrees_with(mate: Teammate, other: Teammate) -> Iterator[str]:
 
 
 def has_work_due(mate: Teammate) -> bool:
-    """A checker that was killed as it started is replaced only after a pause."""
-    return bool(mate.user._workspace.database.value("SELECT 1 FROM open_reviews WHERE checked = ''"))
+    """A worker that was killed is replaced only after a pause. Each result has one voter here."""
+    sql = """SELECT 1 FROM tasks LEFT JOIN open_reviews ON task = id WHERE status = 'review' AND NOT is_elsewhere
+             AND (task IS NULL OR checked = '' OR voters != '[]')"""
+    return bool(mate.user._workspace.database.value(sql))
 
 
 def nothing_is_stuck(mate: Teammate) -> Iterator[str]:
@@ -77,7 +80,9 @@ def nothing_is_stuck(mate: Teammate) -> Iterator[str]:
 
 
 def only_checked_work_was_merged(mate: Teammate) -> Iterator[str]:
-    for id in mate.user._workspace.database.column("SELECT stream FROM events WHERE type = 'task.merged' AND channel = ''"):
+    for id in mate.user._workspace.database.column(
+        "SELECT stream FROM events WHERE type = 'task.merged' AND channel = ''"
+    ):
         if not (file := mate.folder / f"{id}.txt").exists() or not file.read_text().startswith("works"):
             yield f"{id} was merged, but its work is missing or fails the check"
     if litter := git(mate.folder, "status", "--porcelain", "--", ":!.agentbrain/events"):

@@ -6,12 +6,14 @@ import signal
 import subprocess
 import sys
 from fractions import Fraction
+from unittest.mock import patch
 
 import pytest
 from review_support import HAS_LOGIN, agent, hand_in
 from support import commit, git, wait_until, write
 
 from agentbrain import BrainError
+from agentbrain.tasks.review import judging
 from agentbrain.tasks.review.weakened_tests import weakened_tests
 
 
@@ -393,7 +395,15 @@ for task, step in map(str.split, sys.stdin):
 """
 
 
-def test_a_crash_at_any_step_of_an_approval_leaves_it_merged_and_done_or_in_review(machine, shop, brain, lead):
+@pytest.fixture
+def woken(monkeypatch):
+    """The tasks for which a worker would have been started."""
+    tasks = []
+    monkeypatch.setattr(judging, "start_worker", lambda _, __, command, home: tasks.append(command[1]))
+    return tasks
+
+
+def test_a_crash_at_any_step_of_an_approval_is_finished_by_the_next_command(machine, shop, brain, lead, woken):
     endings, pipes = [], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     approver = machine.enter_context(subprocess.Popen([sys.executable, "-c", DYING_APPROVAL], cwd=shop, **pipes))
     for step in range(1, 40):
@@ -407,9 +417,31 @@ def test_a_crash_at_any_step_of_an_approval_leaves_it_merged_and_done_or_in_revi
         outcome = brain.decisions.get(after.decision_ids[0]).outcome
         endings.append((after.status, (shop / f"file{step}.py").exists(), outcome))
         assert endings[-1] in (("done", True, "accepted"), ("review", False, "pending"))
-        assert after.status == "done" or brain.reviews.verify(task).task.status == "done"
+        assert (task in woken) == (after.status == "review")
+        brain._parts.review.judging.advance(task)
+        assert brain.tasks.get(task).status == "done"
         assert len(brain.reviews.closed(task)) == 1
         if not died:
             break
     assert died == 0 and len(set(endings)) == 2 and len(endings) > 8
     assert set(os.listdir(shop)) >= {f"file{step}.py" for step in range(1, len(endings) + 1)}
+
+
+def test_a_result_whose_server_died_as_it_was_handed_in_still_reaches_its_reviewer(machine, shop, brain, lead, woken):
+    with patch.object(judging.Judging, "nudge"):
+        task, _ = hand_in(machine, shop)
+
+    brain._parts.settle()
+    assert woken == [task]
+    brain._parts.review.judging.advance(task)
+    assert agent(machine, shop, "claude-code").reviews._awaiting() == [task]
+
+
+def test_votes_that_were_counted_wake_no_worker_even_when_the_reviewers_change(machine, shop, brain, woken):
+    brain.policy.set_council(["claude-code", "gemini"])
+    task, _ = hand_in(machine, shop)
+    agent(machine, shop, "gemini").reviews.vote(task, "approve")
+    brain.policy.set_lead("gemini")
+
+    brain._parts.settle()
+    assert woken == []

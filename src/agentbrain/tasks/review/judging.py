@@ -19,7 +19,19 @@ from agentbrain.tasks.review.approving import Approving
 from agentbrain.tasks.review.closing import CONSENSUS, Closing
 from agentbrain.tasks.review.policy import Policies, Policy
 from agentbrain.tasks.review.receipts import Receipts
-from agentbrain.tasks.review.records import APPROVED, CHANGES, FAILED, NO_CHECKS, PASSED, PENDING, Result, Ruling
+from agentbrain.tasks.review.records import (
+    APPROVED,
+    CHANGES,
+    CHECKED,
+    FAILED,
+    NO_CHECKS,
+    OPENED,
+    PASSED,
+    PENDING,
+    VOTED,
+    Result,
+    Ruling,
+)
 from agentbrain.tasks.review.results import Results
 from agentbrain.tasks.review.tally import tally
 from agentbrain.tasks.task_sessions import HEADLESS, PRINT
@@ -29,6 +41,10 @@ WORK_COMMAND = "work-on-review"
 _MAX_STEPS = 12
 _WAKE_PAUSE = 15 * clock.SECOND
 _WOKE = "woke a checker"
+_COUNTED = "counted the votes"
+_IN_REVIEW = f"""SELECT id, result, checked, is_landing
+                 FROM (SELECT id FROM tasks WHERE {IN_SCOPE} AND status = '{REVIEW}' AND NOT is_elsewhere)
+                 LEFT JOIN open_reviews ON task = id"""
 _WENT_RED = "The checks had passed, but they fail on what would be merged now. Approve again to merge it all the same."
 
 
@@ -69,21 +85,33 @@ class Judging:
         self._wake(task)
 
     def settle(self) -> None:
-        """Pick up after a crash: close what has landed, and start the checks that nobody is running."""
-        sql = f"SELECT task, result, checked, is_landing FROM open_reviews WHERE {IN_SCOPE}"
-        rows = self._workspace.database.rows(sql, {"scope": json.dumps(self._tasks.family())})
+        """Pick up after a crash: close what has landed, and wake a worker for whatever else was left half done."""
+        rows = self._workspace.database.rows(_IN_REVIEW, {"scope": json.dumps(self._tasks.family())})
         policy = self._policies.get() if rows and self._workspace.checkout else None
-        for id, result, checked, is_landing in rows:
-            if policy and (is_landing or (policy._state_of(None) == PENDING and checked != digest(policy.checks))):
+        for id, key, checked, is_landing in rows:
+            if policy and (is_landing or self._is_due(id, key, checked, policy)):
                 with suppress(TimeoutError), self._results.lock(id).acquire(blocking=False):
-                    self._pick_up(self._tasks.get(id), result, is_landing)
+                    self._pick_up(self._tasks.get(id), key, is_landing)
 
-    def _pick_up(self, task: Task, key: str, is_landing: bool) -> None:
-        woken = self._workspace.activity.find(_WOKE, f"{task.id} {key}")
-        if is_landing and (result := self._results.recorded(task.id)):
-            self._approving.recover(task, result)
+    def _is_due(self, task: str, key: str | None, checked: str | None, policy: Policy) -> bool:
+        """Whether its result is yet to be recorded, its checks to be run, or its verdict to be carried out."""
+        if key is None or (policy._state_of(None) == PENDING and checked != digest(policy.checks)):
+            return True
+        if self._workspace.activity.value(Actor(), _COUNTED, task) == self._latest_evidence(task):
+            return False
+        result = self._results.recorded(task)
+        return bool(result and not result.held and self._ruling(result, policy, policy._state_of(result.receipt)))
+
+    def _latest_evidence(self, task: str) -> str:
+        sql = "SELECT max(seq) FROM events WHERE stream = ? AND +type IN (?, ?, ?)"
+        return str(self._workspace.database.value(sql, (task, OPENED, CHECKED, VOTED)))
+
+    def _pick_up(self, task: Task, key: str | None, is_landing: bool) -> None:
+        if is_landing and (result := self._results.recorded(task.id)) and self._approving.recover(task, result):
+            return
         # One that was started a moment ago has not taken the lock yet.
-        elif not (woken and abs(clock.now() - int(woken[2])) < _WAKE_PAUSE) and not self._results.absence(task):
+        woken = self._workspace.activity.find(_WOKE, f"{task.id} {key}")
+        if not (woken and abs(clock.now() - int(woken[2])) < _WAKE_PAUSE) and not self._results.absence(task):
             self._wake(task.id)
 
     def _wake(self, task: str) -> None:
@@ -99,7 +127,7 @@ class Judging:
         """False if it stopped for checks that it may not run."""
         was_green = None
         for _ in range(_MAX_STEPS):
-            task, policy = self._tasks.get(id), self._policies.get()
+            evidence, task, policy = self._latest_evidence(id), self._tasks.get(id), self._policies.get()
             known = self._results.recorded(id)
             if task.status != REVIEW or task.elsewhere or (known and self._approving.recover(task, known)):
                 break
@@ -118,6 +146,8 @@ class Judging:
                 self._approving.hold(task, result, _WENT_RED)
                 break
             elif not (ruling := self._ruling(result, policy, state)):
+                # Or a change of reviewers would have `settle` count these votes again.
+                self._workspace.activity.renew(Actor(), _COUNTED, id, evidence)
                 break
             elif ruling.verdict == CHANGES:
                 self._closing.close(task, result, ruling)
