@@ -1,8 +1,8 @@
 """Agents at work under random kills: python benchmarks/soak.py [--seconds N] [--agents N] [--seed N]
 
-Three brains share a project: the first syncs with one through NATS and with the other through git. It exits 1 on a fault.
-It needs Linux and nats-server, and works in a temporary folder that is deleted afterwards. The seed fixes what is
-chosen, but not how the processes interleave.
+Three brains share a project: the first syncs with one through NATS and with the other through git. The seed fixes the
+choices, but not how the processes interleave. It exits 1 on a fault.
+It needs Linux and nats-server, and works in a temporary folder that is deleted afterwards.
 """
 
 import argparse
@@ -116,23 +116,24 @@ class Soak:
                 pulls += 1
                 self._pull_both_ways()
             self.wal.append((self.mates[0].home / "brain.db-wal").stat().st_size)
-            time.sleep(0.05)
+            time.sleep(0.1)
         for agent in self.agents:
             agent.process.kill()
             agent.process.wait()
             agent.catch_up()
 
-    def faults(self) -> Iterator[str]:
+    def faults(self, *, is_busy: bool) -> Iterator[str]:
         yield from self._left_over()
         self._settle()
         yield from self._left_over()
         yield from (entry["fault"] for entry in self.entries("fault"))
         yield from (f"On stderr: {text}" for agent in self.agents if (text := agent.errors.read_text()))
+        excused = [checks.LATE_HOOK, *[checks.LOCKED_OUT_HOOK] * is_busy]
         for mate in self.mates:
             own = {write["mark"] for write in self.entries("mark", mate)}
             writes = [each for each in self.entries("mark") if each["mark"] in own or each["type"] not in LOCAL_TYPES]
             found = [
-                *(line for line in checks.logged_faults(mate) if checks.LATE_HOOK not in line),
+                *(line for line in checks.logged_faults(mate) if not any(words in line for words in excused)),
                 *checks.writes_are_there_once(mate, writes),
                 *checks.agrees_with(mate, self.mates[0]),
                 *checks.store_is_sound(mate),
@@ -145,7 +146,7 @@ class Soak:
                 yield f"{name} grew"
 
     def gauges(self) -> dict[str, tuple[list[int], int]]:
-        """Each with the growth that is no sign of a leak: a thread's connection, and the size that the WAL is cut to."""
+        """Each with the growth that is no leak: the idle thread's connection, and the size that the WAL is cut to."""
         return {
             "The long-lived server's memory": (self.measured("resident"), 0),
             "Its open files": (self.measured("descriptors"), 12),
@@ -160,8 +161,9 @@ class Soak:
         return [entry[what] for entry in self.agents[0].entries if what in entry]
 
     def end_all(self) -> None:
-        for pid in self._processes():
-            self._kill(pid)
+        while left := self._processes():
+            for pid in left:
+                self._kill(pid)
 
     def _processes(self) -> dict[int, bytes]:
         """The commands of all that we started, and that they did, but for NATS."""
@@ -218,19 +220,20 @@ class Soak:
                 mate.user._parts.settle()
                 mate.user.sync.run()
             self._pull_both_ways()
-            is_busy = bool(self._processes()) or any(map(checks.has_work_due, self.mates))
+            has_work = bool(self._processes()) or any(map(checks.has_work_due, self.mates))
             now = list(map(checks.shared_state, self.mates))
-            if now == before and not is_busy:
+            if now == before and not has_work:
                 return
-            before = None if is_busy else now
-            time.sleep(is_busy)
+            before = None if has_work else now
+            time.sleep(2 * has_work)
 
 
 def report(soak: Soak) -> None:
     calls, hooks, writes, outrun = (len(soak.entries(name)) for name in ("call", "hook", "mark", "outrun"))
-    late = sum(checks.LATE_HOOK in line for mate in soak.mates for line in checks.logged_faults(mate))
+    logged = "".join(line for mate in soak.mates for line in checks.logged_faults(mate))
+    late, locked_out = logged.count(checks.LATE_HOOK), logged.count(checks.LOCKED_OUT_HOOK)
     print(f"{calls:,} tool calls: {writes:,} acknowledged writes, {outrun:,} refused for losing a race")
-    print(f"{hooks:,} hooks: {late:,} gave up at their deadline")
+    print(f"{hooks:,} hooks: {late:,} gave up at their deadline, {locked_out:,} on a locked store")
     print(f"Killed: {', '.join(f'{number} {kind}' for kind, number in sorted(soak.killed.items()))}")
     sql = "SELECT count(*) FROM events WHERE type = ? AND body LIKE ?"
     counted = {
@@ -253,9 +256,12 @@ def main() -> int:
     parser.add_argument("--agents", type=int, default=16)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=4, help="go on until the long-lived server has done so many")
+    parser.add_argument("--busy", action="store_true", help="on a busy machine, a hook may give up waiting to write")
     asked = parser.parse_args()
     if asked.agents < 2 or asked.rounds < 2:
         parser.error("--agents and --rounds must be 2 or more")
+    # What was started must also be ended if this is.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as folder, Machine(Path(folder).resolve()) as machine:
         models = os.environ.get("HF_HUB_CACHE", os.path.expanduser("~/.cache/huggingface/hub"))
         path = os.pathsep.join([str(BIN), os.defpath])
@@ -266,7 +272,7 @@ def main() -> int:
             soak = Soak(machine, cluster, asked.agents, asked.seed)
             machine.callback(soak.end_all)
             soak.run(asked.seconds, asked.rounds)
-            faults = list(soak.faults())
+            faults = list(soak.faults(is_busy=asked.busy))
             report(soak)
     print(*(f"FAULT: {fault}" for fault in faults) if faults else ["No faults."], sep="\n")
     return bool(faults)

@@ -13,7 +13,8 @@ from sync_support import Teammate
 from agentbrain.exchange.sync.scope import LOCAL_TYPES
 
 # A hook that gives up at its deadline, on a busy machine, has done as it should.
-LATE_HOOK = "no answer"
+LATE_HOOK = "hook: no answer"
+LOCKED_OUT_HOOK = "hook: is held by another process"
 _ALLOWED_GROWTH = 1.1
 _OWN_VIEWS = ("messages", "open_reviews", "tasks")
 
@@ -27,7 +28,8 @@ def writes_are_there_once(mate: Teammate, acknowledged: Sequence[dict]) -> Itera
 
 
 def logged_faults(mate: Teammate) -> list[str]:
-    return [line for log in mate.home.glob("faults.log*") for line in log.read_text().splitlines()]
+    lines = [line for log in mate.home.glob("faults.log*") for line in log.read_text().splitlines()]
+    return [line.replace(f"StoreError: {mate.home / 'brain.db'} ", "") for line in lines]
 
 
 def store_is_sound(mate: Teammate) -> Iterator[str]:

@@ -45,12 +45,12 @@ def sent_back(parts: TaskParts, task: Task) -> Section:
     last = parts.review.reviews.closed(task.id)[-1:] if task.status in UNFINISHED else []
     if not (last and last[0].verdict == CHANGES):
         return Section("", [])
-    flags = [f"- flagged {flag.kind}: {flag.text}" for flag in last[0].flags if flag.agent == last[0].worker]
+    flags = [f"- flagged {flag.kind}: {quote(flag.text)}" for flag in last[0].flags if flag.agent == last[0].worker]
     ends = {
         check.command: "\n".join(check.tail.splitlines()[-_TAIL_LINES:]) for check in last[0].checks if not check.ok
     }
     failed = [f"- {quote(command)} failed: {quote(end, 600, keep_spaces=True)}" for command, end in ends.items()]
-    return Section("Sent back in review", [f"- by {last[0].reviewer}", *flags, *failed])
+    return Section("Sent back in review", [f"- by {review_replies.reviewer_of(last[0])}", *flags, *failed])
 
 
 def _advice(parts: TaskParts, review: Review) -> Iterator[str]:

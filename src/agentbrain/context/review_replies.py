@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from agentbrain.base.wording import STORED_DATA, count, listed, quote, word
 from agentbrain.tasks.elsewhere import is_reviewed_elsewhere
-from agentbrain.tasks.records import HANDED_OFF, Task
+from agentbrain.tasks.records import DEVELOPER, HANDED_OFF, Task
 from agentbrain.tasks.review import records
 from agentbrain.tasks.review.policy import Policy
 from agentbrain.tasks.review.records import Check, ClosedReview, Flag, Vote
@@ -58,9 +58,14 @@ def open_review(review: Review) -> Iterator[str]:
 
 
 def closed_review(review: ClosedReview) -> Iterator[str]:
-    yield f"{'Approved' if review.verdict == records.APPROVED else 'Sent back'} by {review.reviewer}."
+    yield f"{'Approved' if review.verdict == records.APPROVED else 'Sent back'} by {reviewer_of(review)}."
     yield from (f"  {quote(line, 500)}" for line in (review.notes or "").splitlines()[:20] if line.strip())
     yield from (*_flags(review.flags), *_checks(review.checks), *_votes(review.votes))
+
+
+def reviewer_of(review: ClosedReview) -> str:
+    """The name may have come from another machine."""
+    return f"{DEVELOPER} (override)" if review.override else word(review.reviewer)
 
 
 def standing(now: Standing) -> Iterator[str]:
@@ -74,7 +79,7 @@ def standing(now: Standing) -> Iterator[str]:
     yield f"{task.id} is {task.status}." + ("" if now.closed else " It has had no review.")
     yield from closed_review(now.closed) if now.closed else ()
     if task.merged:
-        yield f"Merged {task.merged.branch} into {word(task.merged.into)} as {task.merged.commit[:10]}."
+        yield f"Merged {word(task.merged.branch)} into {word(task.merged.into)} as {task.merged.commit[:10]}."
     elif now.closed and task.worker and task.status == HANDED_OFF:
         yield f"It is back with {word(task.worker)}: `agentbrain run {word(task.worker)} {task.id}` starts it again."
 
@@ -105,7 +110,7 @@ def checks(policy: Policy) -> Iterator[str]:
 
 
 def _flags(flags: Iterable[Flag]) -> Iterator[str]:
-    return (f"FLAG {flag.kind} ({word(flag.agent)}): {flag.text}" for flag in flags)
+    return (f"FLAG {flag.kind} ({word(flag.agent)}): {quote(flag.text, 600)}" for flag in flags)
 
 
 def _checks(checks: Sequence[Check]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from agentbrain.base.errors import UsageError
 from agentbrain.base.ids import new_id
 from agentbrain.base.intake import MAX_ITEMS, at_least_one, clean, distinct, label, one_of, required
 from agentbrain.memory.anchors import path_segments, project_path, symbol_segments
+from agentbrain.memory.echoes import refuse_echo
 from agentbrain.memory.event_types import DECIDED, JUDGED, REVIEWED
 from agentbrain.memory.fact_folding import wording_hash
 from agentbrain.memory.reader import Listing, Reader
@@ -45,7 +46,7 @@ class Decisions:
         scope: str = "project",
     ) -> Decision:
         """Record an approach. With `outcome`, record one that has already been judged, in the same write."""
-        required(action, "action")
+        refuse_echo(self._workspace.log, required(action, "action"))
         is_judged = label(outcome) not in ("", PENDING)
         if not is_judged and (reason.strip() or applies_when):
             raise UsageError("Say why you chose a plan in reasoning. reason and applies_when go with an outcome.")

@@ -4,6 +4,7 @@ from agentbrain.base import clock
 from agentbrain.base.ids import digest, new_id
 from agentbrain.base.intake import at_least_one, required
 from agentbrain.guard.commands import FAILED, recent_failures
+from agentbrain.memory.echoes import refuse_echo
 from agentbrain.memory.event_types import CAPTURED
 from agentbrain.memory.folding import error_number
 from agentbrain.memory.reader import Reader
@@ -19,6 +20,7 @@ class Errors:
     def capture(self, tool: str, error: str, *, context: str = "", repo: str = "") -> CapturedError:
         workspace, id = self._workspace, new_id("err")
         body = {"tool": required(tool, "tool"), "error": required(error, "error"), "context": context}
+        refuse_echo(workspace.log, error)
         workspace.log.append(id, CAPTURED, workspace.projects.for_writing(repo), workspace.actor.called(""), body)
         captured = self._reader.memory(id)
         assert isinstance(captured, CapturedError)

@@ -7,11 +7,12 @@ from agentbrain.base.actor import UNVERIFIED
 from agentbrain.base.errors import BrainError
 from agentbrain.base.evidence import PROVEN, REJECTED
 from agentbrain.base.intake import at_least_one, clean, one_of, required
+from agentbrain.memory.echoes import refuse_echo
 from agentbrain.memory.event_types import CORRECTED, LEARNED
 from agentbrain.memory.fact_folding import wording_hash
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import LESSON_TYPES, Lesson
-from agentbrain.memory.streams import refuse_echo, stream_for
+from agentbrain.memory.streams import stream_for
 from agentbrain.memory.trust import TESTING, concluded
 from agentbrain.search.index import SearchIndex
 from agentbrain.search.terms import wording

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from agentbrain.base.actor import UNVERIFIED
 from agentbrain.base.budget import TRUNCATED
 from agentbrain.base.intake import CAPS, clean, distinct, label, required
+from agentbrain.memory.echoes import refuse_echo
 from agentbrain.memory.event_types import NOTED
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import Note
-from agentbrain.memory.streams import refuse_echo, stream_for
+from agentbrain.memory.streams import stream_for
 from agentbrain.search.terms import wording
 from agentbrain.store.workspace import Workspace
 
