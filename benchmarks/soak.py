@@ -33,6 +33,7 @@ CHECK = "sleep 0.3 && ! grep -s broken task_*.txt"
 # Kills are paced by the work done, so that a slow machine does not spend its time starting servers.
 CALLS_PER_KILL = 12
 CALLS_PER_PULL = 60
+MIN_SAMPLES = 6
 PATIENCE_SECONDS = 120
 WAL_LIMIT = 8 << 20
 # A process is of the first kind whose word is in its command.
@@ -103,10 +104,12 @@ class Soak:
         self.killed: Counter[str] = Counter()
         self.wal: list[int] = []
 
-    def run(self, seconds: float, rounds: int) -> None:
-        """For so long, and until the steady agent has been measured so often."""
+    def run(self, seconds: float) -> None:
+        """For so long, and until the long-lived server has been measured often enough."""
         deadline, calls, pulls = time.monotonic() + seconds, 0, 0
-        while time.monotonic() < deadline or (len(self.measured("resident")) < rounds and not self.entries("fault")):
+        while time.monotonic() < deadline or (
+            len(self.measured("resident")) < MIN_SAMPLES and not self.entries("fault")
+        ):
             for agent in self.agents:
                 agent.keep_going(self._chance)
                 calls += agent.catch_up()
@@ -238,7 +241,8 @@ def report(soak: Soak) -> None:
     sql = "SELECT count(*) FROM events WHERE type = ? AND body LIKE ?"
     counted = {
         "tasks": ("task.unit", "%"),
-        "handoffs for the dead": ("task.released", '%"crashed"%'),
+        "handoffs for killed servers": ("task.released", '%"crashed"%'),
+        "for killed agents": ("task.released", '%"disconnected"%'),
         "verdicts": ("review.closed", "%"),
         "merges": ("task.merged", "%"),
     }
@@ -255,11 +259,10 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=300)
     parser.add_argument("--agents", type=int, default=16)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=4, help="go on until the long-lived server has done so many")
     parser.add_argument("--busy", action="store_true", help="on a busy machine, a hook may give up waiting to write")
     asked = parser.parse_args()
-    if asked.agents < 2 or asked.rounds < 2:
-        parser.error("--agents and --rounds must be 2 or more")
+    if asked.agents < 2:
+        parser.error("--agents must be 2 or more")
     # What was started must also be ended if this is.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as folder, Machine(Path(folder).resolve()) as machine:
@@ -271,7 +274,7 @@ def main() -> int:
         with Cluster(Path(folder, "servers")) as cluster:
             soak = Soak(machine, cluster, asked.agents, asked.seed)
             machine.callback(soak.end_all)
-            soak.run(asked.seconds, asked.rounds)
+            soak.run(asked.seconds)
             faults = list(soak.faults(is_busy=asked.busy))
             report(soak)
     print(*(f"FAULT: {fault}" for fault in faults) if faults else ["No faults."], sep="\n")

@@ -136,13 +136,15 @@ def main() -> None:
         session = Session(descriptor, name, chance, number)
         with suppress(EOFError):
             session.hook("SessionStart", source="startup")
-            # Most sessions end in a kill. The steady agent's lasts, and is measured after each round of every step.
+            is_warm = False
+            # Most sessions end in a kill. The steady agent's lasts, and is measured once it has taken every step.
             while steady or chance.random() < 0.9:
                 for step in chance.sample(session.steps, len(session.steps)):
                     with suppress(Refused):
                         step()
-                if steady:
-                    session.note(**usage(session.server.pid))
+                    if steady and is_warm:
+                        session.note(**usage(session.server.pid))
+                is_warm = True
             session.hook("SessionEnd", reason="other")
         session.server.communicate()
         if steady or session.server.returncode not in (0, -9):
