@@ -223,6 +223,8 @@ class Soak:
                 mate.user._parts.settle()
                 mate.user.sync.run()
             self._pull_both_ways()
+            for mate in self.mates:
+                mate.user.sync.run()
             has_work = bool(self._processes()) or any(map(checks.has_work_due, self.mates))
             now = list(map(checks.shared_state, self.mates))
             if now == before and not has_work:

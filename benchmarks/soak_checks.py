@@ -46,18 +46,19 @@ def store_is_sound(mate: Teammate) -> Iterator[str]:
 
 
 def shared_state(mate: Teammate) -> dict[str, list]:
-    """Less the way by which a line came, and when a task last changed: its worktree counts for that, and is local."""
+    """Less what is local: the way by which a line came, a commit's checkpoint, and when a worktree changed its task."""
     rows, tables = mate.user._workspace.database.rows, views(mate.user)
+    shared = f"FROM events WHERE type NOT IN {LOCAL_TYPES} AND origin != 'git'"
+    tables["checkpoints"] = rows(f"SELECT * FROM checkpoints WHERE id IN (SELECT stream {shared})")
     tables["tasks"] = rows("SELECT id, status, agent, worker, created FROM tasks")
-    tables["events"] = rows(f"SELECT id, type FROM events WHERE type NOT IN {LOCAL_TYPES}")
+    tables["events"] = rows(f"SELECT id, type {shared}")
     return {name: [re.sub(" via (git|nats)", "", str(row)) for row in table] for name, table in tables.items()}
 
 
 def agrees_with(mate: Teammate, other: Teammate) -> Iterator[str]:
     yield from _differences("It differs from the first brain in", shared_state(mate), shared_state(other))
-    for status in mate.user.sync.status():
-        if problem := status.last_error or status.last_refusal:
-            yield f"Sync says: {problem}"
+    # A file that git was still writing is refused, and read again. An event that stays refused is a difference above.
+    yield from (f"Sync says: {status.last_error}" for status in mate.user.sync.status() if status.last_error)
 
 
 def has_work_due(mate: Teammate) -> bool:

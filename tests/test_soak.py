@@ -19,6 +19,16 @@ def test_agents_under_random_kills_lose_nothing_and_leave_nothing():
     assert "No faults." in done.stdout and "Killed: \n" not in done.stdout
 
 
+def test_a_server_whose_client_dies_in_mid_call_leaves_quietly(machine, shop):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(["agentbrain", "mcp"], cwd=shop, **pipes) as server:
+        server.stdout.close()
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}\n')
+        server.stdin.close()
+
+        assert (server.stderr.read(), server.wait()) == (b"", 0)
+
+
 def test_the_soaks_checks_see_what_is_wrong(machine, shop, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     checks, (one, two) = importlib.import_module("soak_checks"), syncing(machine, shop)
