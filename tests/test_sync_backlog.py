@@ -3,6 +3,8 @@
 import json
 import random
 import string
+from functools import reduce
+from types import SimpleNamespace
 
 import pytest
 from support import reject
@@ -25,12 +27,17 @@ def test_a_backlog_inspected_in_a_second_process_is_checked_and_redacted_all_the
         copy = two.folder / path.relative_to(one.folder)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_text(json.dumps([*json.loads(path.read_text().replace("PLACE", SECRET)), {"id": 1}]))
-    depth = 600 if helper == "meets what cannot be sent" else 2
-    (copy.parent / "dec_z.json").write_text("[" * depth + "]" * depth)
+    (copy.parent / "dec_z.json").write_text("[" * 600 + "]" * 600)
     monkeypatch.setattr(git_folder, "_DELIVERED_AT_ONCE", 1)
     monkeypatch.setattr(inspector, "LARGE_BACKLOG", 1)
     if helper == "dies":
         monkeypatch.setattr("sys.executable", "false")
+    if helper == "meets what cannot be sent":
+        # Only newer Pythons parse JSON this deep.
+        deep, values = reduce(lambda inner, _: [inner], range(3000), []), git_folder.GitFolder._values
+        monkeypatch.setattr(
+            git_folder.GitFolder, "_values", lambda self, name: deep if "dec_z" in name else values(self, name)
+        )
     here, inspect, progress = [], inspector.inspect, []
     monkeypatch.setattr(inspector, "inspect", lambda *job: here.append(job) or inspect(*job))
     two.user.sync._progress = lambda *done_of_total: progress.append(done_of_total)
@@ -55,6 +62,23 @@ def test_one_merge_of_many_keeps_the_trusted_copy_and_nothing_that_follows_a_tom
 
     assert list(log.stored("true", 10).values()) == [*kept, tombstone]
     assert two._workspace.database.column("SELECT id FROM memories") == [kept[0].stream]
+
+
+def test_what_is_folded_as_it_arrives_is_what_its_rows_would_give(machine, shop):
+    one, two = (Teammate(machine, shop, name).user for name in ("one", "two"))
+    events = one._workspace.log.read(reject(one).id)
+    log, folded = two._workspace.log, []
+    log.views.append(SimpleNamespace(update=folded.extend))
+
+    # A dump's events name their channel, but their actors lack its mark.
+    for number, (channel, source) in enumerate([("git:shop", "git"), ("git:shop", ""), ("", "git")]):
+        marks = {"stream": f"dec_{number}", "channel": channel}
+        log.merge(
+            event._replace(id=f"{event.id}{number}", actor=event.actor._replace(source=source), **marks)
+            for event in reversed(events)
+        )
+
+    assert [change.events for change in folded] == [log.read(f"dec_{number}") for number in range(3)]
 
 
 def test_plain_text_has_the_terms_that_it_would_have_beside_other_text():

@@ -50,6 +50,7 @@ class Log:
         self._patterns_of = patterns_of
         self._replica = database.meta("replica")
         self._changed: dict[str, None] | None = None
+        self._last_merged: dict[str, Event] = {}
         self.views: list[View] = []
 
     def append(
@@ -75,6 +76,7 @@ class Log:
                 run = list(group)
                 new += filter(self._replace_with, run) if replaces else self._add(run)
             changed.update(dict.fromkeys(event.stream for event in new))
+            self._last_merged = {event.id: event for event in new}
         return new
 
     @contextmanager
@@ -89,7 +91,7 @@ class Log:
                 yield self._changed
                 self._fold(list(self._changed))
         finally:
-            self._changed = None
+            self._changed, self._last_merged = None, {}
 
     def read(self, stream: str) -> list[Event]:
         """A stream's events in the order in which they fold, less any of a newer version and any that do not count."""
@@ -201,7 +203,8 @@ class Log:
         revisions = dict.fromkeys(streams, 0)
         sql = f"SELECT seq, {COLUMNS} FROM events WHERE stream IN {LISTED} ORDER BY stream, clock, id"
         for row in self._database.rows(sql, (json.dumps(streams),)):
-            event = from_row(row[1:])
+            merged = self._last_merged.get(row[1])
+            event = merged if merged and _is_as_stored(merged) else from_row(row[1:])
             revisions[event.stream] = max(revisions[event.stream], row[0])
             if event.version <= EVENT_VERSION:
                 events[event.stream].append(event)
@@ -210,6 +213,11 @@ class Log:
 
 def erases(event: Event) -> bool:
     return event.type == TOMBSTONE and event.is_trusted and event.version <= EVENT_VERSION
+
+
+def _is_as_stored(event: Event) -> bool:
+    """What sync brings came from JSON and is marked with its source, so parsing its row would give the same again."""
+    return event.actor.source == event.channel.partition(":")[0] != ""
 
 
 def _replaces_others(event: Event) -> bool:

@@ -23,7 +23,8 @@ MAX_FILE_BYTES = 8_000_000
 MAX_FILE_EVENTS = 1000
 
 _EVENTS_PER_FILE = 10
-_DELIVERED_AT_ONCE = 1000
+# Each commit rewrites much of the indexes, so more is faster, but other writers wait for it.
+_DELIVERED_AT_ONCE = 2000
 _EMPTY = "[]\n"
 _REFUSED = " refused"
 # A folder's time is coarse, so a change that follows another closely may not move it.
@@ -31,8 +32,9 @@ _SETTLED_NS = 3 * 10**9
 
 
 class GitFolder:
-    def __init__(self, channels: Channels, id: str, main: str) -> None:
+    def __init__(self, channels: Channels, id: str, main: str, *, has_deadline: bool = False) -> None:
         self._channels = channels
+        self._at_once = _DELIVERED_AT_ONCE // 2 if has_deadline else _DELIVERED_AT_ONCE
         self._id = id
         self._folder = Path(main, EVENTS_FOLDER)
         if not os.path.isdir(main):
@@ -58,7 +60,7 @@ class GitFolder:
                 refusals.append(f"{name}: {error}")
                 read[name] = mark + _REFUSED
                 stamps.pop(_shelf_of(name), None)
-            if (len(items) >= _DELIVERED_AT_ONCE or size >= MAX_FILE_BYTES) and done < len(unread):
+            if (len(items) >= self._at_once or size >= MAX_FILE_BYTES) and done < len(unread):
                 yield Delivery(items, read, len(unread) - done, refusals)
                 items, read, refusals, size = [], {}, [], 0
         if unread or stamps:
@@ -130,10 +132,11 @@ class GitFolder:
         return dict(sorted(unread.items(), key=lambda file: file[0].rpartition("/")[2])), stamps
 
     def _values(self, name: str) -> list[object]:
-        path = self._folder / name
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(f"it is over {MAX_FILE_BYTES // 1_000_000} MB")
-        content = path.read_bytes()
+        # A Path and a buffer would cost more than the reading.
+        with open(f"{self._folder}/{name}", "rb", buffering=0) as file:
+            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                raise ValueError(f"it is over {MAX_FILE_BYTES // 1_000_000} MB")
+            content = file.readall()
         try:
             values = json.loads(content)
         except RecursionError as error:

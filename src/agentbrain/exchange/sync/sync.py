@@ -147,7 +147,8 @@ class Sync:
         """Read the files that a pull has brought, for about so long. A failure is left for `sync status`."""
         deadline = clock.now() + seconds * clock.SECOND
         if channel := self._find(GIT):
-            with suppress(BrainError, OSError), closing(self._carrier(channel)) as carrier:
+            with suppress(BrainError, OSError):
+                carrier = GitFolder(self._channels, channel.id, channel.place, has_deadline=True)
                 self._rounds.receive(channel, carrier, lambda: clock.now() < deadline)
 
     def _follow(self, project: str, stopped: threading.Event, on_received: Callable[[int], None]) -> None:
