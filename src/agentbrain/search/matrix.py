@@ -1,6 +1,7 @@
 """The vectors of some of the memories, held in memory a byte to a dimension and kept up to date."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ Flags = NDArray[np.bool_]
 _SHORTLIST = 600
 _ROW = np.dtype([("key", np.int64), ("project", np.int32), ("area", np.int32), ("scale", np.float32)])
 _ABSENT = -1
+_READ_AT_ONCE = 1024
 
 
 class Scan(NamedTuple):
@@ -36,12 +38,18 @@ def pack(vector: Vector) -> bytes:
     return np.array(scale, "<f4").tobytes() + np.round(vector / scale).astype(np.int8).tobytes()
 
 
+def unpack(packed: Collection[bytes]) -> tuple[Vector, NDArray[np.int8]]:
+    """The scales, and a row of bytes for each."""
+    table = np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1)
+    return table[:, :4].copy().view("<f4")[:, 0], table[:, 4:].copy()
+
+
 class Matrix:
     def __init__(self, database: Database, cache: VectorCache, members: str) -> None:
         """`members` is the SQL condition for the memories to hold."""
         self._database = database
         self._cache = cache
-        self._members = f"{members} AND {CURRENT}"
+        self._members = members
         self._generation = ""
 
     def scan(
@@ -82,10 +90,12 @@ class Matrix:
         return chosen
 
     def _refresh(self, dimensions: int) -> None:
-        select, now = f"SELECT key, project, area, iif({self._members}, vector, NULL)", clock.now()
+        select, now = f"SELECT key, project, area, iif({self._members} AND {CURRENT}, vector, NULL)", clock.now()
         if self._generation != self._cache.generation:
             self._start_empty(dimensions)
-            sql = f"{select} FROM memories CROSS JOIN vectors USING (text_hash) WHERE {self._members}"
+            # In the order of their keys, which is the order on disk, they are read twice as fast.
+            keys = f"SELECT key FROM memories WHERE {self._members}"
+            sql = f"{select} FROM memories CROSS JOIN vectors USING (text_hash) WHERE key IN ({keys})"
             changes = self._database.each(sql, {"now": now})
         else:
             # A fact also comes and goes by the clock alone.
@@ -95,10 +105,11 @@ class Matrix:
                       {stored} kind = 'fact' AND ends BETWEEN :then AND :now UNION ALL
                       {select} FROM vectors CROSS JOIN memories USING (text_hash) WHERE vectors.id > :vector"""
             changes = self._database.each(sql, {**self._seen, "now": now})
-        changed = [position for change in changes if (position := self._apply(*change)) is not None]
-        for start in range(0, len(changed), 4096):
-            some = changed[start : start + 4096]
-            self._signs[:, some] = _signs(self._vectors[some]).T
+        while some := list(islice(changes, _READ_AT_ONCE)):
+            gone = [self._positions[key] for key, _, _, packed in some if packed is None and key in self._positions]
+            self._rows["project"][gone] = _ABSENT
+            if held := [change for change in some if change[-1] is not None]:
+                self._hold(*zip(*held, strict=True))
         newest = "SELECT (SELECT max(revision) FROM memories), (SELECT max(id) FROM vectors)"
         [(revision, vector)] = self._database.rows(newest)
         self._seen: dict[str, int] = {"revision": revision or 0, "vector": vector or 0, "then": now}
@@ -113,20 +124,18 @@ class Matrix:
         self._positions: dict[int, int] = {}
         self._codes: dict[str, int] = {}
 
-    def _apply(self, key: int, project: str, area: str, packed: bytes | None) -> int | None:
-        """Returns the position written."""
-        if packed is None:
-            if key in self._positions:
-                self._rows["project"][self._positions[key]] = _ABSENT
-            return None
-        position = self._positions.setdefault(key, len(self._positions))
-        if position == len(self._rows):
+    def _hold(
+        self, keys: Sequence[int], projects: Sequence[str], areas: Sequence[str], packed: Sequence[bytes]
+    ) -> None:
+        at = np.array([self._positions.setdefault(key, len(self._positions)) for key in keys])
+        while len(self._positions) > len(self._rows):
             self._vectors = np.concatenate([self._vectors, np.zeros_like(self._vectors)])
             self._signs = np.concatenate([self._signs, np.zeros_like(self._signs)], axis=1)
             self._rows = np.concatenate([self._rows, np.zeros_like(self._rows)])
-        self._vectors[position] = np.frombuffer(packed, np.int8, offset=4)
-        self._rows[position] = key, self._code(project), self._code(area), np.frombuffer(packed, "<f4", 1)[0]
-        return position
+        scales, vectors = unpack(packed)
+        self._vectors[at], self._signs[:, at] = vectors, _signs(vectors).T
+        self._rows["key"][at], self._rows["scale"][at] = keys, scales
+        self._rows["project"][at], self._rows["area"][at] = [*map(self._code, projects)], [*map(self._code, areas)]
 
     def _code(self, name: str) -> int:
         return self._codes.setdefault(name, len(self._codes))

@@ -1,21 +1,25 @@
 """How queries and documents become vectors whose dot product is their likeness."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from agentbrain.base.ids import digest
 from agentbrain.search.document import Document
-from agentbrain.search.model import Model, Vector, unit
+from agentbrain.search.model import Vector, load_model, unit
 from agentbrain.search.terms import spaced
+from agentbrain.search.vector_cache import VectorCache
 
 _CUE_WEIGHT = 2
 
 
 class Meaning:
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._centre = _centre(model)
+    def __init__(self, model_folder: Path, cache: VectorCache) -> None:
+        self._model = load_model(model_folder)
+        tasks = (Path(__file__).parent / "generic_tasks.txt").read_text("utf-8").splitlines()
+        # What all programming tasks have in common. Taking it away leaves what sets one apart.
+        centre = cache.centre(digest(str(model_folder), tasks), lambda: self._mean(tasks).astype("<f4").tobytes())
+        self._centre = np.frombuffer(centre, "<f4")
 
     def of_query(self, text: str) -> Vector:
         return unit(self._embed(text) - self._centre)
@@ -32,10 +36,6 @@ class Meaning:
     def _embed(self, text: str) -> Vector:
         return self._model.embed(spaced(text))
 
-
-@cache
-def _centre(model: Model) -> Vector:
-    """What all programming tasks have in common. Taking it away leaves what sets one apart."""
-    tasks = (Path(__file__).parent / "generic_tasks.txt").read_text("utf-8").splitlines()
-    centre: Vector = np.mean([model.embed(task) for task in tasks], axis=0)
-    return centre
+    def _mean(self, texts: list[str]) -> Vector:
+        mean: Vector = np.mean([self._model.embed(text) for text in texts], axis=0)
+        return mean

@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from agentbrain.search.document import Document, Hit, Nearest
-from agentbrain.search.matrix import Matrix, pack
+from agentbrain.search.matrix import Matrix, pack, unpack
 from agentbrain.search.meaning import Meaning
-from agentbrain.search.model import load_model
 from agentbrain.search.scoring import best, failure_scores, nearest_of
 from agentbrain.search.vector_cache import VectorCache
 from agentbrain.store.database import Database
@@ -19,7 +18,7 @@ _NEAREST = 100
 
 class Semantic:
     def __init__(self, database: Database, cache: VectorCache, model_folder: Path) -> None:
-        self._meaning = Meaning(load_model(model_folder))
+        self._meaning = Meaning(model_folder, cache)
         self._failures = Matrix(database, cache, "warns")
         self._routed = Matrix(database, cache, "routed")
         self._everything = Matrix(database, cache, "true")
@@ -47,8 +46,7 @@ class Semantic:
     def among(self, vectors: Mapping[int, bytes]) -> Callable[[str, Sequence[int]], Nearest]:
         """A search like `routed_like`, of vectors that are not the store's."""
         keys = np.array(list(vectors), np.int64)
-        packed = np.frombuffer(b"".join(vectors.values()), np.int8).reshape(len(keys), -1)
-        scales, rows = packed[:, :4].copy().view("<f4")[:, 0], packed[:, 4:].copy()
+        scales, rows = unpack(vectors.values())
         return lambda text, also: nearest_of(
             keys, np.einsum("ij,j->i", rows, self._meaning.of_query(text)) * scales, also
         )

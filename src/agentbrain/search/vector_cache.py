@@ -3,12 +3,15 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
+from agentbrain.base.errors import StoreError
 from agentbrain.search.document import Document
 from agentbrain.store.database import LISTED, Database
 
 _MODEL = "vector model"
 _GENERATION = "vector generation"
+_CENTRE = "vector centre"
 
 
 class VectorCache:
@@ -32,6 +35,16 @@ class VectorCache:
             self._database.run("DELETE FROM vectors WHERE model != ?", (model,))
             self._database.run("INSERT OR REPLACE INTO vector_backlog SELECT key, warns FROM memories")
             self._start_generation()
+
+    def centre(self, basis: str, make: Callable[[], bytes]) -> bytes:
+        """It is kept while `basis` stays the same, since making it takes many runs of the model."""
+        kept_basis, _, kept = (self._database.meta(_CENTRE) or "").partition(" ")
+        if kept_basis == basis:
+            return bytes.fromhex(kept)
+        made = make()
+        with suppress(StoreError), self._database.waiting_at_most(0):
+            self._database.set_meta(_CENTRE, f"{basis} {made.hex()}")
+        return made
 
     def want(self, keys: Sequence[int]) -> None:
         """Put those of these memories that lack a vector in the backlog."""

@@ -31,13 +31,8 @@ def activity_store(home: str) -> Iterator[Database | None]:
 @contextmanager
 def in_passing(database: Database, wait: int = _PASSING_WAIT) -> Iterator[None]:
     """A write that rides on other work. It waits for no disk, and soon raises StoreError if the store is locked."""
-    usual = database.value("PRAGMA busy_timeout")
-    database.run(f"PRAGMA busy_timeout = {wait}")
-    try:
-        with database.unsynced_transaction():
-            yield
-    finally:
-        database.run(f"PRAGMA busy_timeout = {usual}")
+    with database.waiting_at_most(wait), database.unsynced_transaction():
+        yield
 
 
 class Activity:

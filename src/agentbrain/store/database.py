@@ -124,6 +124,16 @@ class Database:
         finally:
             self.run(f"PRAGMA synchronous = {usual}")
 
+    @contextmanager
+    def waiting_at_most(self, milliseconds: int) -> Iterator[None]:
+        """For another process's lock."""
+        usual = self.value("PRAGMA busy_timeout")
+        self._connection.set_busy_timeout(milliseconds)
+        try:
+            yield
+        finally:
+            self._connection.set_busy_timeout(usual)
+
     def empty_wal(self) -> bool:
         """Move the write-ahead log into the file and cut it to nothing. False if a reader is in the way."""
         return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from agentbrain.base import clock
+from agentbrain.base.actor import UNVERIFIED
 from agentbrain.base.evidence import REJECTED
 from agentbrain.base.wording import word
 from agentbrain.context.routing.candidates import BELOW_THRESHOLD, NEAR_MISS, TRIGGER_BONUS, Candidate
@@ -18,7 +19,7 @@ from agentbrain.memory.warnings import Warnings
 from agentbrain.search.index import SearchIndex
 from agentbrain.search.routed import routed_hits
 from agentbrain.search.vector_cache import views_version
-from agentbrain.store.directory import CURRENT, IN_SCOPE
+from agentbrain.store.directory import CURRENT, GLOBAL, IN_SCOPE
 from agentbrain.store.workspace import Workspace
 
 REPEAT = "like a past failure"
@@ -54,7 +55,9 @@ class MemoryChoice:
             failures = self._warnings.for_prompt(turn.message, turn.scope)
             found += [(match.memory, max(match.score, threshold), REPEAT) for match in failures]
         best = {memory.id: (memory, score, why) for memory, score, why in sorted(found, key=lambda each: each[1])}
-        return [self._judged(*each, turn) for each in best.values()]
+        candidates = [self._judged(*each, turn) for each in best.values()]
+        self._give_way_to_project(candidates, turn, wanted)
+        return candidates
 
     def _by_relevance(self, turn: Turn, wanted: int) -> Iterator[tuple[Failure | Digest, float, str]]:
         threshold = self._workspace.settings.route_threshold
@@ -89,16 +92,23 @@ class MemoryChoice:
                 score, rationale = max(score, threshold) + TRIGGER_BONUS, f"meant for {word(met[0], 200)}"
             if memory.apply_when and not met:
                 left_out = "its apply_when is not met"
-            elif score >= threshold:
-                left_out = self._objection(memory, turn)
+            elif score >= threshold and memory.standing == REJECTED:
+                left_out = "verdicts have rejected it"
         left_out = left_out or (BELOW_THRESHOLD if score < threshold else "")
         return Candidate(_section(memory), memory, rank(memory, score), rationale, left_out)
 
-    def _objection(self, fact: Fact, turn: Turn) -> str:
-        if fact.standing == REJECTED:
-            return "verdicts have rejected it"
-        nearer = None if fact.project else self._facts.on_topic(fact.topic, turn.scope)
-        return "the project has its own fact on this topic" if nearer and nearer.id != fact.id else ""
+    def _give_way_to_project(self, candidates: list[Candidate], turn: Turn, wanted: int) -> None:
+        """Looking up a topic takes a while, so it is spared for facts that better ones leave no room for."""
+        projects, standing = [project for project in turn.scope if project != GLOBAL], 0
+        for candidate in sorted(candidates, key=lambda each: -each.score):
+            fact, is_plain = candidate.subject, candidate.section == "memory"
+            if not isinstance(fact, Fact) or candidate.left_out or (is_plain and standing >= wanted):
+                continue
+            own = None if fact.project else self._facts.on_topic(fact.topic, projects)
+            if own and (own.origin != UNVERIFIED or fact.origin == UNVERIFIED):
+                candidate.left_out = "the project has its own fact on this topic"
+            else:
+                standing += is_plain
 
 
 def _section(memory: Failure | Digest) -> str:
