@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO, Self
 
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
+from agentbrain.base.errors import UsageError
 from agentbrain.base.home import default_home, store_path
 from agentbrain.clients import shell_actor
 from agentbrain.code.codebases import Codebases
@@ -79,6 +80,8 @@ class Brain:
         actor: Actor | None = None,
         db: StrPath | None = None,
     ) -> None:
+        if os.path.isfile(folder):
+            raise UsageError(f"{os.fspath(folder)} is a file. Give a project's folder, and a store's file as db.")
         home, store = _places(home, db)
         workspace = Workspace(home, os.path.realpath(folder), actor or shell_actor(), store)
         codebases = Codebases(workspace)

@@ -87,8 +87,8 @@ def _brief(brief: StartBrief) -> Iterator[str]:
         "Open units": map(_entry, brief.open_units),
         "Last checkpoint": map(_entry, filter(None, [brief.last_checkpoint])),
         "Recent errors": (
-            f"- [{day(each.ts)}{via(each.source)}] {word(each.tool)} "
-            f"{quote(each.context or '', 100)}: {quote(each.error, 200)}"
+            f"- [{day(each.ts)}{via(each.source)}] {word(each.tool)}"
+            f"{f' {quote(each.context, 100)}' if each.context else ''}: {quote(each.error, 200)}"
             for each in brief.recent_errors
         ),
     }

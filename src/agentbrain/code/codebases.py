@@ -7,7 +7,7 @@ from agentbrain.base.checkout import Checkout
 from agentbrain.base.errors import BrainError
 from agentbrain.base.home import is_too_wide
 from agentbrain.base.redaction import project_patterns
-from agentbrain.base.wording import count
+from agentbrain.base.wording import count, word
 from agentbrain.code.index import Refreshed, SymbolIndex
 from agentbrain.code.source_tree import SourceTree
 from agentbrain.store.workspace import Workspace
@@ -32,6 +32,8 @@ class Codebases:
         if checkout is None and project:
             raise BrainError(f"{repo} has no folder on this machine. Give its path.")
         if checkout is None and is_too_wide(workspace.folder):
+            if repo.strip():
+                raise BrainError(f"No project is known as {word(repo)}. Give its path, or name it in `repos`.")
             raise BrainError(f"{workspace.folder} is not a project. Run this in one, or give a repository's path.")
         return checkout or Checkout(workspace.folder, workspace.folder)
 

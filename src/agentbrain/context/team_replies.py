@@ -76,4 +76,6 @@ def _advice(found: AgentReport) -> str:
         return f"have plans in {word(next(iter(found.failures_by_area)))} reviewed before editing."
     if card.pending > card.total / 2:
         return "most decisions have no outcome yet; record them with log_outcome."
+    if found.failures_by_area:
+        return f"run pre_check before more work in {word(next(iter(found.failures_by_area)))}."
     return "nothing to change."

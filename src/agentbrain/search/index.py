@@ -51,17 +51,20 @@ class SearchIndex:
         self.vectors.clear_backlog()
 
     def search(self, text: str, scope: Sequence[str], *, among: Sequence[int] | None = None) -> list[Hit]:
-        """The best matches first. One that shares no word with the query must be close in meaning."""
+        """The best matches first. One that shares no word, or part of one, with the query must be close in meaning."""
         text = clean(text)
         query = self.keywords.query(text)
         where = f"{IN_SCOPE} AND {CURRENT}" if among is None else "+key IN (SELECT value FROM json_each(:among))"
-        candidates = query.candidates(where, {"scope": json.dumps(scope), "among": json.dumps(among)})
-        likeness = dict.fromkeys(candidates, 0.0)
+        values = {"scope": json.dumps(scope), "among": json.dumps(among)}
+        whole = query.candidates(where, values)
+        partial = [] if whole else query.within_words(where, values)
+        likeness = dict.fromkeys(whole or partial, 0.0)
         if query.weights and (semantic := self.semantic_for(text)):
-            likeness |= semantic.nearest(text, scope, among, also=candidates)
+            likeness |= semantic.nearest(text, scope, among, also=whole or partial)
+        held = query.shared_terms(likeness) | {key: set(query.weights) for key in partial}
         return ranked(
             Hit(key, likeness[key] + _COVERAGE_WEIGHT * query.coverage(shared))
-            for key, shared in query.shared_terms(likeness).items()
+            for key, shared in held.items()
             if shared or likeness[key] >= _LIKENESS_FLOOR
         )
 

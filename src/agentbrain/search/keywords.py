@@ -17,6 +17,8 @@ _MAX_TERMS = 40
 _RAREST_TERMS = 12
 # Counting a term's documents stops here, and so common a term is too slow to rank by.
 _COMMON = 3000
+_MOST_PARTS = 3
+_SHORTEST_PART = 3
 
 
 class Keywords:
@@ -79,6 +81,19 @@ class KeywordQuery(TermWeights):
         if len(found) < CANDIDATES and len(rare) < len(rarest):
             found += self._newest_with_all(rarest[len(rare) :], where, values)
         return found
+
+    def within_words(self, where: str, values: Mapping[str, Any]) -> list[int]:
+        """The newest memories that hold every term inside a word's stem, as `psycopg2` holds `psycopg`.
+
+        It reads the whole index, so it is only tried for a query short enough to be a piece of a name.
+        """
+        parts = {f"part{number}": term for number, term in enumerate(self.weights)}
+        if len(parts) > _MOST_PARTS or max(map(len, self.weights), default=0) < _SHORTEST_PART:
+            return []
+        held = " AND ".join(f"instr(terms, :{name})" for name in parts)
+        sql = f"""SELECT key FROM memory_terms CROSS JOIN memories ON key = memory_terms.rowid
+                  WHERE {held} AND {where} ORDER BY memory_terms.rowid DESC LIMIT {CANDIDATES}"""
+        return self._database.column(sql, {**values, **parts, "now": clock.now()})
 
     def shared_terms(self, keys: Iterable[int]) -> dict[int, set[str]]:
         return {key: self.weights.keys() & indexed.split() for key, indexed in _terms_at(self._database, keys)}

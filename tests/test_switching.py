@@ -1,0 +1,50 @@
+"""Habits that users bring from the original agent-brain and from metabrain."""
+
+import pytest
+from support import reject, write
+
+from agentbrain import Brain, BrainError, UsageError
+
+GOTCHA = "The staging deploy needs a read-only address"
+
+
+@pytest.mark.parametrize("query", ["psycopg", "E402", "4021", "ddres", "PSYCO 402"])
+def test_recall_finds_a_part_of_a_word(machine, brain, query):
+    brain.lessons.learn("gotcha", GOTCHA, context="error E4021 from psycopg2")
+    brain.lessons.learn("pattern", "Small commits get quicker reviews")
+    machine.brain(machine.repo("other")).lessons.learn("gotcha", "psycopg and psycopg3 both fail with 4021")
+
+    assert [found.insight for found in brain.memories.recall(query)] == [GOTCHA]
+
+
+def test_parts_of_words_count_only_when_no_whole_word_is_found_and_all_are_there(brain):
+    brain.lessons.learn("gotcha", "Authentication fails at midnight")
+    brain.lessons.learn("gotcha", "Piping cat hides the exit code")
+
+    assert [found.insight for found in brain.memories.recall("cat")] == ["Piping cat hides the exit code"]
+    assert brain.memories.recall("midni zebra") == brain.memories.recall("id") == []
+
+
+def test_a_store_given_in_place_of_the_folder_is_refused(machine, shop):
+    with pytest.raises(UsageError, match="a store's file as db"):
+        Brain(write(shop / "agent.db", ""))
+    assert not machine.store.exists()
+
+
+def test_an_unknown_repository_is_named_outside_a_project(machine):
+    with pytest.raises(BrainError, match="No project is known as shop-api"):
+        machine.brain(machine.home).code.recompile(repo="shop-api")
+
+
+def test_an_error_without_context_is_listed_without_empty_quotes(machine, shop, brain):
+    brain.lessons.capture_error("Edit", "file changed on disk")
+
+    assert '] Edit: "file changed on disk"' in machine.cli(shop, "start-brief").stdout
+
+
+def test_an_agent_whose_only_decision_failed_is_given_advice(machine, shop, brain):
+    reject(brain, agent="backend")
+
+    report = machine.cli(shop, "agent-scorecard", "backend", "--detail").stdout
+
+    assert "Advice: run pre_check before more work in auth." in report
