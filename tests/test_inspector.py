@@ -31,8 +31,8 @@ def test_the_inspector_lists_portable_schemas_and_tells_a_call_from_a_failed_one
 
     listed = inspect("--method", "tools/list", "--strict")["tools"]
     warning = call("pre_check", f"action={LIMITER['action']}", "modern")
-    error = call("get_decision", "decision_id=dec_0", "legacy", code=TOOL_FAILED)
+    error = call("get_decision", "decision_id=404", "legacy", code=TOOL_FAILED)
 
     assert [tool["name"] for tool in listed] == [tool.name for tool in TOOLS]
     assert warning.startswith("WARNING") and rejected.id in warning
-    assert error.startswith("ERROR: No memory has the id dec_0")
+    assert error.startswith("ERROR: No memory has the id 404")

@@ -115,5 +115,5 @@ def _property(parameter: inspect.Parameter) -> dict[str, Any]:
 
 @cache
 def _adapter(kind: Any) -> TypeAdapter[Any]:
-    # Models give the number of a listed item as a number.
-    return TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=kind == Texts))
+    # Models give the number of a listed item as a number, and the MCP Inspector any text that looks like one.
+    return TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True))
