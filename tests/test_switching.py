@@ -4,6 +4,7 @@ import pytest
 from support import reject, write
 
 from agentbrain import Brain, BrainError, UsageError
+from agentbrain.clients import client_called
 
 GOTCHA = "The staging deploy needs a read-only address"
 
@@ -48,3 +49,16 @@ def test_an_agent_whose_only_decision_failed_is_given_advice(machine, shop, brai
     report = machine.cli(shop, "agent-scorecard", "backend", "--detail").stdout
 
     assert "Advice: run pre_check before more work in auth." in report
+
+
+def test_doctor_finds_an_old_server_that_a_project_puts_before_ours(machine, shop):
+    def check():
+        return dict(client_called("claude-code").checks(str(shop)))["server switch"]()
+
+    write(shop / ".mcp.json", {"mcpServers": {"agent-brain": {"command": "python", "args": ["server.py"]}}})
+    machine.connect(shop, everywhere=True)
+
+    with pytest.raises(BrainError, match=r"\.mcp\.json starts another program"):
+        check()
+    machine.connect(shop)
+    assert check() == "on"

@@ -29,6 +29,12 @@ def server_is_on(state_file: str, project: str | None) -> str:
     settings = fields_in(fields_in(read_json_object(state_file), "projects"), project or "")
     if SERVER_NAME in (settings.get("disabledMcpServers") or ()):
         raise BrainError(f"{SERVER_NAME} is disabled for this project. Enable it with /mcp in Claude Code.")
+    # A project's file comes before the user's servers, and after the user's servers for that project.
+    if project and SERVER_NAME not in fields_in(settings, "mcpServers"):
+        file = str(Path(project, ".mcp.json"))
+        server = fields_in(fields_in(read_json_object(file), "mcpServers"), SERVER_NAME)
+        if server and "agentbrain" not in str(server):
+            raise BrainError(f"{file} starts another program as {SERVER_NAME}. Remove that entry.")
     return "on"
 
 
