@@ -1,10 +1,14 @@
 """Habits that users bring from the original agent-brain and from metabrain."""
 
+import shlex
+import shutil
+
 import pytest
-from support import reject, write
+from support import LIMITER, ROOT, reject, write
 
 from agentbrain import Brain, BrainError, UsageError
 from agentbrain.clients import client_called
+from agentbrain.install.connection import old_store
 
 GOTCHA = "The staging deploy needs a read-only address"
 
@@ -62,3 +66,16 @@ def test_doctor_finds_an_old_server_that_a_project_puts_before_ours(machine, sho
         check()
     machine.connect(shop)
     assert check() == "on"
+
+
+def test_an_import_says_how_to_share_between_repositories_and_is_then_not_offered_again(machine):
+    shutil.copytree(ROOT / "tests/data/store_links", machine.brain_dir)
+    brain = machine.brain(machine.home)
+    assert old_store() == str(machine.brain_dir)
+
+    [advice] = brain.import_store(machine.brain_dir).adjusted
+
+    assert old_store() is None
+    assert not brain.warnings.matches(LIMITER["action"], repo="shop-web")
+    machine.cli(machine.home, *shlex.split(advice.partition(": agentbrain ")[2]))
+    assert machine.brain(machine.home).warnings.matches(LIMITER["action"], repo="shop-web")

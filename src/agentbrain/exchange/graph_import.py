@@ -1,7 +1,9 @@
 """Importing the original agent-brain's decisions."""
 
+import json
 import os
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -57,6 +59,11 @@ class GraphImport:
             Settings()._asdict(),
         )
         self._report.settings_left = [name for name in RULES if theirs[name] not in (defaults[name], ours[name])]
+        if self._report.decisions and self._report.repos[1:] and not self._workspace.settings.shared_repos:
+            group = shlex.quote(json.dumps([self._report.repos], ensure_ascii=False))
+            self._report.adjusted.append(
+                f"Each repository is warned of its own failures only. To share: agentbrain config shared_repos {group}"
+            )
 
     def _add(self, id: str, node: dict[str, Any]) -> None:
         if node.get("type") == "decision" and _text(node, "action"):
@@ -67,8 +74,7 @@ class GraphImport:
             self._report.problems.append(f"{word(clean(id))} is neither a decision with an action nor feedback.")
 
     def _add_decision(self, id: str, node: dict[str, Any]) -> None:
-        # The old ids are in people's notes and pull requests, so they stay.
-        stream = id if re.fullmatch(r"dec_\d{8}_\d{6}_[0-9a-z]{1,12}", id) else content_id("dec", id)
+        stream = _stream(id)
         log, time = self._workspace.log, self._time(stream, node, "timestamp")
         project, checkout = self._place(_text(node, "repo"))
         if known := log.read(stream):
@@ -148,6 +154,17 @@ class GraphImport:
         except (ValueError, OverflowError, OSError):
             self._report.problems.append(f"{word(clean(id))} has no readable {name}; it is dated today.")
             return clock.now()
+
+
+def has_new_decisions(workspace: Workspace, folder: Path) -> bool:
+    nodes = read_graph(folder).nodes.items()
+    decisions = (id for id, node in nodes if node.get("type") == "decision" and _text(node, "action"))
+    return any(not workspace.log.read(_stream(id)) for id in decisions)
+
+
+def _stream(id: str) -> str:
+    """The old ids are in people's notes and pull requests, so they stay."""
+    return id if re.fullmatch(r"dec_\d{8}_\d{6}_[0-9a-z]{1,12}", id) else content_id("dec", id)
 
 
 def _actor(node: dict[str, Any], field: str) -> Actor:

@@ -16,6 +16,7 @@ from agentbrain.clients import claude_code
 from agentbrain.clients.contract import Client
 from agentbrain.clients.settings import Block
 from agentbrain.exchange.graph_files import holds_graph
+from agentbrain.exchange.graph_import import has_new_decisions
 from agentbrain.install.commit_hook import install_hook, uninstall_hook
 from agentbrain.install.connections import Connections
 from agentbrain.install.editing import Edits, editing, mentions_us
@@ -123,8 +124,12 @@ def disconnect(folder: str, clients: Sequence[Client], *, everywhere: bool, dry_
 
 
 def old_store() -> str | None:
-    """The original agent-brain's store, if this user has one."""
-    return next((f for f in (default_home(), os.path.expanduser("~/.agent-brain")) if holds_graph(Path(f))), None)
+    """The original agent-brain's store, if this user has one with decisions that are not here yet."""
+    for folder in (default_home(), os.path.expanduser("~/.agent-brain")):
+        if holds_graph(Path(folder)):
+            with Brain() as brain:
+                return folder if has_new_decisions(brain._workspace, Path(folder)) else None
+    return None
 
 
 def _target(checkout: Checkout | None, everywhere: bool) -> str | None:
