@@ -79,3 +79,37 @@ def test_an_import_says_how_to_share_between_repositories_and_is_then_not_offere
     assert not brain.warnings.matches(LIMITER["action"], repo="shop-web")
     machine.cli(machine.home, *shlex.split(advice.partition(": agentbrain ")[2]))
     assert machine.brain(machine.home).warnings.matches(LIMITER["action"], repo="shop-web")
+
+
+def check_and_fail(brain, *checks):
+    for action, area in checks:
+        brain.warnings.pre_check(action, area=area, agent="backend")
+    plan = brain.warnings.log_checked("in-memory counter per IP", area="auth", agent="backend", reasoning="simplest")
+    reason = "Lost when there are several instances; use Redis"
+    return brain.decisions.log_outcome(plan.decision.id, "rejected", outcome_by="reviewer", reason=reason)
+
+
+@pytest.mark.model
+def test_a_terse_rejection_is_found_by_the_task_that_its_author_checked(machine, shop):
+    rejected = check_and_fail(machine.brain(shop, "monday"), ("rate limit login", "auth"))
+    warnings = machine.brain(shop, "friday").warnings
+
+    assert [match.memory.id for match in warnings.pre_check("rate limit signup", area="auth").matches] == [rejected.id]
+    assert warnings.pre_check("add a password reset email", area="auth").status == "CLEAR"
+
+
+@pytest.mark.parametrize(
+    ("checks", "is_kept"),
+    [
+        ([("throttle logins", "Auth")], True),
+        ([("throttle logins", "billing")], False),
+        ([("throttle logins with a counter", "auth")], False),
+        ([("hash passwords", "auth"), ("throttle logins", "auth")], False),
+    ],
+)
+def test_a_check_counts_only_if_it_is_sure_to_be_about_the_decision(machine, shop, checks, is_kept):
+    brain = machine.brain(shop, "monday")
+
+    check_and_fail(brain, *checks)
+
+    assert bool(brain.memories.recall("throttle logins")) == is_kept

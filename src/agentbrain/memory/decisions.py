@@ -44,6 +44,7 @@ class Decisions:
         reason: str = "",
         applies_when: Sequence[str] = (),
         scope: str = "project",
+        _checked_as: str = "",
     ) -> Decision:
         """Record an approach. With `outcome`, record one that has already been judged, in the same write."""
         refuse_echo(self._workspace.log, required(action, "action"))
@@ -60,6 +61,7 @@ class Decisions:
             "code_symbols": self._items(code_symbols, "code_symbols"),
             "plan_file": self._paths([plan_file], project)[0] if plan_file.strip() else None,
         }
+        body |= {"applies_when": [_checked_as]} if _checked_as else {}
         body |= self._reader.code_states.fingerprints(project, body["files"], body["code_symbols"])
         id, actor, log = new_id("dec"), self._workspace.actor, self._workspace.log
         with log.batch():

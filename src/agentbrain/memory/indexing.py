@@ -14,7 +14,18 @@ from agentbrain.memory.fact_folding import windows, wording_hash
 from agentbrain.memory.folding import first_event, fold, versions
 from agentbrain.memory.lesson_folding import lesson_verdicts
 from agentbrain.memory.lines import fact_story
-from agentbrain.memory.records import ANTI_PATTERN, PENDING, PITFALLS, Decision, Digest, Fact, Lesson, Memory, Note
+from agentbrain.memory.records import (
+    ANTI_PATTERN,
+    FAILURES,
+    PENDING,
+    PITFALLS,
+    Decision,
+    Digest,
+    Fact,
+    Lesson,
+    Memory,
+    Note,
+)
 from agentbrain.memory.trust import CONFIRMED
 from agentbrain.search.document import Document
 from agentbrain.store.log import Event
@@ -82,7 +93,9 @@ def _decision(decision: Decision, first: Event) -> IndexEntry:
         "planned_in": first.actor.session if is_plan else "",
         "plan_file": decision.plan_file if decision.plan_file and is_standing else "",
     }
-    return IndexEntry(decision, Document(*texts, tuple(decision.applies_when), keywords), columns)
+    # Until a judge says when a failure applies, the words in which its author checked it stand in.
+    cues = decision.applies_when or (first.body.get("applies_when", ()) if decision.outcome in FAILURES else ())
+    return IndexEntry(decision, Document(*texts, tuple(cues), keywords), columns)
 
 
 def _lesson(lesson: Lesson, first: Event, events: Sequence[Event]) -> IndexEntry:

@@ -13,6 +13,7 @@ from agentbrain.memory.decisions import Decisions
 from agentbrain.memory.fact_folding import wording_hash
 from agentbrain.memory.patterns import Pattern
 from agentbrain.memory.reader import Reader
+from agentbrain.memory.recent_checks import RecentChecks
 from agentbrain.memory.records import FAILURES, Decision, Failure
 from agentbrain.memory.standing import Standing, Standings
 from agentbrain.search.document import Hit
@@ -67,10 +68,13 @@ class Warnings:
         self._search = search
         self._decisions = decisions
         self._standings = standings
+        self._recent = RecentChecks()
 
     def pre_check(self, action: str, *, area: str = "", agent: str = "", repo: str = "") -> PreCheck:
         check = self._trial(action, area=area, agent=agent, repo=repo)
         self._told(check.matches)
+        if self._workspace.actor.session:
+            self._recent.note(self._workspace.actor.called(agent), check.area, action, is_clear=not check.matches)
         return check
 
     def _trial(self, action: str, *, area: str = "", agent: str = "", repo: str = "") -> PreCheck:
@@ -113,7 +117,10 @@ class Warnings:
 
     def log_checked(self, action: str, **arguments: Any) -> Checked:
         """`decisions.log`, with the warnings that an agent who skipped `pre_check` has not heard."""
-        decision = self._decisions.log(action, **arguments)
+        actor, area = self._workspace.actor.called(arguments.get("agent", "")), label(arguments.get("area", ""))
+        checked_as = self._recent.take(actor, area or DEFAULT_AREA, action)
+        # An approach recorded in hindsight is seldom the one that was just checked.
+        decision = self._decisions.log(action, **arguments, _checked_as="" if arguments.get("outcome") else checked_as)
         if decision.outcome in FAILURES:
             return Checked(decision, [])
         scope = self._workspace.directory.visible(decision.project or self._workspace.projects.for_reading())

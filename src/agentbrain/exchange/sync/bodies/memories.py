@@ -43,6 +43,7 @@ class Decision(Body, total=False):
 
 class Decided(Decision, total=False):
     details: dict[str, Any]
+    applies_when: Texts
 
 
 class Revert(Body):
