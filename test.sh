@@ -10,6 +10,7 @@ CODEX_VERSION=0.177.3
 GEMINI_CLI_VERSION=0.72.0
 OPENCODE_VERSION=1.19.5
 SERVER_EVERYTHING_VERSION=2026.8.31
+INSPECTOR_VERSION=2.12.0
 
 all=""
 if [ "${1:-}" = --all ]; then all=--all; shift; fi
@@ -53,6 +54,7 @@ install_real_programs() {
     install_npm_package .tools/clients @google/gemini-cli "$GEMINI_CLI_VERSION"
     install_npm_package .tools/clients opencode-ai "$OPENCODE_VERSION"
     install_npm_package .tools/servers @modelcontextprotocol/server-everything "$SERVER_EVERYTHING_VERSION"
+    install_npm_package .tools/inspector @modelcontextprotocol/inspector "$INSPECTOR_VERSION"
 }
 
 install_python_packages

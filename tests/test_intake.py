@@ -111,6 +111,21 @@ def test_a_broken_redact_pattern_stops_the_write(shop, brain):
     assert brain.memories.stats().decisions == 0
 
 
+def test_a_pattern_for_any_long_token_leaves_our_own_names_and_ids(machine, shop, brain):
+    write(shop / ".agentbrain/project.json", {"redactPatterns": [r"\w{12,}"]})
+    worker = machine.brain(shop, "monday")
+
+    decision = worker.decisions.log(f"Sign with {NOISE}", code_symbols=["sign"])
+    task = worker.tasks.create("Add login")
+    worker.tasks.update(task.id, decisions=["Use cookies"], failures=["It times out"])
+    worker.claims.handoff(task.id, reason="tired")
+    brain.rebuild()
+
+    stored = brain.decisions.get(decision.id)
+    assert (stored.action, stored.code_symbols) == ("Sign with [REDACTED]", ["sign"])
+    assert all(words in brain.briefs.brief(task.id) for words in ("Use cookies", "It times out", "tired"))
+
+
 def test_long_text_is_capped_and_says_so(brain):
     decision = brain.decisions.log("a " * 10**6, reasoning="b " * 10**6, files_touched=[f"{n}.py" for n in range(80)])
 

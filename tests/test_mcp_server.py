@@ -148,6 +148,24 @@ def test_the_server_ends_with_its_client(machine, shop, brain, ending):
         assert server.close() == 0
 
 
+def test_a_server_whose_client_has_stopped_reading_ends_without_a_fault(machine, shop):
+    server = machine.server(shop)
+    server.process.stdout.close()
+
+    with pytest.raises(ValueError, match="closed file"):
+        server.ask("tools/list")
+    server.process.stdin.close()
+
+    assert server.process.wait(timeout=60) == 0
+
+
+def test_huge_arguments_are_refused_and_the_server_goes_on(machine, shop):
+    server = machine.server(shop)
+
+    assert "Send less" in server.call("pre_check", action="a " * 8_000_001, fails=True)
+    assert server.call("pre_check", action="Add login").startswith("CLEAR")
+
+
 def test_a_server_started_in_no_project_works_in_its_callers(machine, connected):
     server = machine.server(machine.home)
     server._folder = connected

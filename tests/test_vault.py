@@ -182,11 +182,13 @@ def test_limits_links_and_odd_files(machine, brain, vault, monkeypatch):
     write(vault / "Latin.md", b"caf\xe9 okapi")
     write(vault / "Long.md", "word " * 8000 + "yak " + "word " * 8000 + "zebra")
     write(vault / "Third.md", "zebra")
+    write(vault / "A wide one.md", "zebra".encode("utf-16"))
     monkeypatch.setattr(handwriting, "MAX_NOTES", 2)
     decide(brain, "Use Redis")
 
     problems = " ".join(ensure_vault(brain).problems)
     assert all(words in problems for words in ("is in its way", "first 60,000 characters", "Third.md is not searched"))
+    assert "Latin.md has letters that are not UTF-8" in problems and "A wide one.md is not searched, as it" in problems
     assert found(brain, "okapi") and found(brain, "yak") and not found(brain, "zebra")
     assert list(outside.parent.iterdir()) == [outside]
 

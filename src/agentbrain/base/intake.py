@@ -39,6 +39,9 @@ _LONG_LISTS = (
 )
 # A project's pattern for its tokens may fit a hash as well.
 _HASHES = ("head", "base", "onto", "commit", "tree", "work_tree", "commands", "seen")
+# So may our ids and the names of our fields, without which an event cannot be read.
+_ID = re.compile("(?:cp|dec|dig|err|fact|fam|hyp|learn|mcp|msg|note|prj|record|ses|task|unit|verdict)_[0-9a-f_]{8,40}")
+_FIELD = re.compile("[a-z_]+")
 _MAX_DEPTH = 6
 _MAX_PASSES = 5
 # Redaction sees this much beyond the cap, so a secret that the cut would split is still recognised.
@@ -58,7 +61,7 @@ def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (),
     if isinstance(value, dict):
         cleaned, patterns = {}, tuple(patterns)
         for key, item in islice(value.items(), MAX_ITEMS):
-            name = _clean_key(key, patterns)
+            name = _clean_key(key, () if field != "details" and _FIELD.fullmatch(str(key)) else patterns)
             cleaned[name] = clean(item, name, patterns, depth + 1)
         return cleaned
     if isinstance(value, (list, tuple)):
@@ -70,7 +73,7 @@ def clean(value: Any, field: str = "", patterns: Sequence[re.Pattern[str]] = (),
 
 
 def _clean_text(text: str, field: str, patterns: Sequence[re.Pattern[str]]) -> str:
-    if field in _HASHES and re.fullmatch("[0-9a-f]{24,64}", text):
+    if (field in _HASHES and re.fullmatch("[0-9a-f]{24,64}", text)) or (patterns and _ID.fullmatch(text)):
         return text
     # A cut or a redaction can make what is left look like a secret. Every replica cleans it again, and must agree.
     for _ in range(_MAX_PASSES):

@@ -35,6 +35,7 @@ from agentbrain.mcp.tools import fitted_to, select_tools
 Context = ServerRequestContext[Any]
 
 _MAX_RELAYS = 32
+_MAX_ARGUMENT_CHARS = 16_000_000
 _GREETINGS = ("initialize", "server/discover")
 # How long a locked store may hold up the connection, and a call under way the handoff.
 _PATIENCE_SECONDS = 2
@@ -73,6 +74,8 @@ class _Service:
             with leaving_with(self._leave):
                 async with stdio_server() as (incoming, outgoing):
                     await server.run(incoming, outgoing, server.create_initialization_options())
+        except* BrokenPipeError:
+            pass  # The client went while a reply was on its way.
         finally:
             self._background.stop()
             if self._brain:
@@ -121,6 +124,8 @@ class _Service:
         if params.name not in self._tools:
             raise UsageError(f"Unknown tool {params.name[:80]!r}. Use one of: {', '.join(self._tools)}.")
         tool, arguments = self._tools[params.name], dict(params.arguments or {})
+        if len(str(arguments)) > _MAX_ARGUMENT_CHARS:
+            raise UsageError(f"The arguments are over {_MAX_ARGUMENT_CHARS:,} characters. Send less.")
         key = call_key(tool.name, arguments)
         # Gemini CLI adds this to every tool's schema for its own use, and passes it on.
         arguments.pop("wait_for_previous", None)

@@ -11,12 +11,13 @@ from agentbrain.base.actor import UNVERIFIED
 from agentbrain.base.errors import BrainError, NotFoundError, UsageError
 from agentbrain.base.intake import at_least_one, clean, one_of, required
 from agentbrain.base.wording import word
+from agentbrain.memory.echoes import refuse_echo
 from agentbrain.memory.event_types import STORED
 from agentbrain.memory.fact_body import fact_body, refuse_secret
 from agentbrain.memory.memories import Memories
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import ACTIVE, SCHEDULED, Fact
-from agentbrain.memory.streams import begun_streams, refuse_echo, stream_for, stream_of
+from agentbrain.memory.streams import begun_streams, stream_for, stream_of
 from agentbrain.search.terms import wording
 from agentbrain.store.directory import GLOBAL
 from agentbrain.store.workspace import Workspace

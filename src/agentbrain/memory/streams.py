@@ -3,12 +3,9 @@
 import re
 from itertools import count
 
-from agentbrain.base.errors import UsageError
 from agentbrain.base.ids import content_id
 from agentbrain.store.log import TOMBSTONE, Log
 from agentbrain.store.workspace import Workspace
-
-_OUR_LINE = re.compile(r"(?:^|\s)- ((?:dec|learn|fact|note|err|dig)_\w+) \[")
 
 
 def stream_of(id: str) -> str:
@@ -32,13 +29,6 @@ def begun_streams(workspace: Workspace, prefix: str, project: str, *content: str
 
 def first_stream(prefix: str, project: str, *content: str) -> str:
     return content_id(prefix, project, content, 0)
-
-
-def refuse_echo(log: Log, text: str) -> None:
-    """An agent that stores what it was just shown would fill the store with copies."""
-    for id in _OUR_LINE.findall(text[:10_000]):
-        if log.has(stream_of(id)):
-            raise UsageError(f"This is Agent Brain's own output about {id}. Store only what is new, in your words.")
 
 
 def _unforgotten(log: Log, prefix: str, project: str, content: tuple[str, ...]) -> str:

@@ -65,6 +65,8 @@ class Handwriting:
             text = read_note(self._vault / path)
         except OSError as error:
             return (known or Entry("", HANDWRITTEN))._replace(stamp="", problem=f"cannot be read ({error.strerror})")
+        if "\0" in text:
+            return Entry(stamp, HANDWRITTEN, problem="is not searched, as it is not UTF-8 text")
         if is_intact(path, text):
             return Entry(stamp, OURS, digest(text))
         note, known_lines = FrontMatter(text), self._ledger.lines
@@ -93,6 +95,7 @@ class Handwriting:
         with self._log.batch():
             memories = list(self._keep(*split_title(body, name), note))
         problem = f"is searched in its first {MAX_CHARS:,} characters only" * (len(body) > MAX_CHARS)
+        problem = problem or "has letters that are not UTF-8, which are not searched" * ("\ufffd" in body)
         return entry._replace(memories=memories, problem=problem)
 
     def _keep(self, title: str, text: str, note: FrontMatter) -> Iterator[str]:
