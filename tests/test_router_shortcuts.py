@@ -3,7 +3,6 @@
 from contextlib import closing
 
 import pytest
-from support import write
 
 from agentbrain.search.model import load_model
 from agentbrain.search.model_files import find_model
@@ -29,14 +28,6 @@ def test_global_facts_that_give_way_leave_their_room_to_the_next(agent):
     assert [fact["topic"] for fact in route.relevant_memory] == others[:2]
     reasons = [each.reason for each in agent.router.why().left_out]
     assert reasons.count("the project has its own fact on this topic") == 2
-
-
-def test_the_project_is_taken_as_settled_only_within_one_call(machine, shop, agent):
-    with agent.projects._identified_once():
-        first = agent.projects.current().id
-        write(shop / ".agentbrain/connected.json", '{"project": "prj_another"}')
-        assert agent.projects.current().id == first
-    assert agent.projects.current().id == "prj_another"
 
 
 @pytest.mark.model

@@ -2,8 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -34,7 +32,6 @@ class Projects:
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace = workspace
         self._database = workspace.database
-        self._pinned: dict[Checkout, str] = {}
 
     def current(self) -> Project | None:
         """The project of the working folder, or None outside any."""
@@ -145,22 +142,12 @@ class Projects:
         """For a name that is about to be put in lower case, where the project's patterns would miss a secret."""
         return name and clean(name, "name", self.redact_patterns(GLOBAL))
 
-    @contextmanager
-    def _identified_once(self) -> Iterator[None]:
-        """For one tool call, which asks for the current project about ten times and cannot change it."""
-        checkout = self._workspace.checkout
-        self._pinned = {checkout: self._identify(checkout)} if checkout else {}
-        try:
-            yield
-        finally:
-            self._pinned = {}
-
     def _current_id(self) -> str:
         checkout = self._workspace.checkout
         return self._identify(checkout) if checkout else GLOBAL
 
     def _identify(self, checkout: Checkout) -> str:
-        return self._pinned.get(checkout) or identity.identify(self._database, checkout)
+        return identity.identify(self._database, checkout)
 
     def _checkout(self) -> Checkout:
         if checkout := self._workspace.checkout:
