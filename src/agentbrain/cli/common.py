@@ -23,7 +23,7 @@ Area = Annotated[str, typer.Option(help="A part of the system, such as auth.")]
 Agent = Annotated[str, typer.Option(help="An agent's name.")]
 Limit = Annotated[int, typer.Option(min=1, help="The most to show.")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, such as dec_…")]
-TaskId = Annotated[str, typer.Argument(metavar="[TASK]", help="A task's id, or its start. Default: the current one.")]
+TaskId = Annotated[str, typer.Argument(metavar="TASK", help="A task's id, or its start. Default: the current one.")]
 Db = Annotated[str | None, typer.Option(metavar="FILE", help="A store of its own, instead of the shared one.")]
 
 own_store: ContextVar[str | None] = ContextVar("own_store", default=None)

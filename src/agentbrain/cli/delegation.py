@@ -66,7 +66,7 @@ def delegate(
 
 
 def worker(
-    id: Annotated[str | None, typer.Argument(metavar="[ID]", help="An agent, or any.")] = None,
+    id: Annotated[str | None, typer.Argument(metavar="ID", help="An agent, or any.")] = None,
     none: Annotated[bool, typer.Option("--none", help="Pin no worker.")] = False,
     as_json: Json = False,
 ) -> None:

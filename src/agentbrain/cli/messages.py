@@ -35,7 +35,7 @@ def inbox(
 
 
 def office(
-    repo: Annotated[str, typer.Argument(metavar="[REPO]", help="A project's name or path. Default: this one.")] = "",
+    repo: Annotated[str, typer.Argument(metavar="REPO", help="A project's name or path. Default: this one.")] = "",
     as_json: Json = False,
 ) -> None:
     """Show who is working on what, and their latest messages."""

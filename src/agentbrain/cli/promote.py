@@ -13,7 +13,7 @@ app = typer.Typer(help="Stage, list, approve or reject skills drafted from prove
 
 @app.command()
 def stage(
-    id: Annotated[str, typer.Argument(metavar="[ID]", help="A fact's or a lesson's id.")] = "",
+    id: Annotated[str, typer.Argument(metavar="ID", help="A fact's or a lesson's id.")] = "",
     topic: Annotated[str, typer.Option(help="Use all that is proven on this topic instead.")] = "",
     name: Annotated[str, typer.Option(help="The skill's name.")] = "",
     as_json: Json = False,

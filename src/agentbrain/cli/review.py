@@ -23,7 +23,7 @@ _DIFF_LINES = 400
 
 
 def review(
-    task: Annotated[str, typer.Argument(metavar="[TASK]", help="A task's id. Default: all that wait.")] = "",
+    task: Annotated[str, typer.Argument(metavar="TASK", help="A task's id. Default: all that wait.")] = "",
     approve: Annotated[bool, typer.Option("--approve", help="Approve it, which merges it.")] = False,
     changes: Annotated[str | None, typer.Option(metavar="NOTES", help="Send it back. Each line is an item.")] = None,
     verify: Annotated[bool, typer.Option("--verify", help="Run the checks again, and wait for them.")] = False,

@@ -37,7 +37,7 @@ class _TakesCommand(TyperCommand):
 
 def run(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="[AGENT]", help=f"One of {', '.join(LAUNCHABLE)}.")] = "",
+    name: Annotated[str, typer.Argument(metavar="AGENT", help=f"One of {', '.join(LAUNCHABLE)}.")] = "",
     task: TaskId = "",
     agent: Annotated[str, typer.Option(metavar="ID", help="What to call the agent whose command follows --.")] = "",
     print_: flags.Print = False,

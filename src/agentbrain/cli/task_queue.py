@@ -21,7 +21,7 @@ app = typer.Typer(help="Line up tasks, and give them to one agent in turn.", no_
 
 @app.command()
 def add(
-    tasks: Annotated[list[str], typer.Argument(metavar="TASK...", help="Tasks' ids, or their starts.")],
+    tasks: Annotated[list[str], typer.Argument(metavar="TASK", help="Tasks' ids, or their starts.")],
     as_json: Json = False,
 ) -> None:
     """Put tasks at the end of the queue."""
