@@ -13,7 +13,7 @@ from support import ROOT, snapshot, wait_until, write
 
 from agentbrain import Brain, NotFoundError, StoreError
 
-GRADUATED, REJECTED, TESTING = "hyp_15cce5ebb947", "hyp_7b67ab792ece", "hyp_f11d8897d071"
+GRADUATED, TESTING = "hyp_15cce5ebb947", "hyp_f11d8897d071"
 CLOSED_UNIT, OPEN_UNIT = "unit_0e94a7354e59", "unit_53d6d001bd9b"
 ALONE = "Run the failing test alone before the full suite"
 MOCK = "Mock the database in integration tests"

@@ -76,11 +76,11 @@ class Happenings:
         """The present, from which to follow."""
         return _cursor(*(self._database.value(f"SELECT max(seq) FROM {table}") or 0 for table in ("events", "feed")))
 
-    def since(self, cursor: str, wanted: Filter = EVERYTHING, *, limit: int = 500) -> News:
+    def since(self, cursor: str, *, limit: int = 500) -> News:
         """What has arrived after a cursor, whatever its time. Of more than `limit`, the next call gives the rest."""
-        searches = Searches(self._database, self._scope(), wanted)
+        searches = Searches(self._database, self._scope(), EVERYTHING)
         places, reached = searches.between(_numbers(cursor, 2), _numbers(self.cursor(), 2), limit)
-        return News(list(filter(None, self._read(places, wanted))), _cursor(*reached))
+        return News(list(filter(None, self._read(places, EVERYTHING))), _cursor(*reached))
 
     def agents(self) -> list[str]:
         """Those seen lately, to choose a filter from."""

@@ -14,7 +14,6 @@ from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.entries import UPDATED
 from agentbrain.tasks.merges import Landing, Merges
 from agentbrain.tasks.messages import Messages
-from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import DEVELOPER, DONE, HANDED_OFF, Task
 from agentbrain.tasks.review import records
 from agentbrain.tasks.review.flags import false_claims
@@ -33,14 +32,12 @@ class Closing:
     def __init__(
         self,
         workspace: Workspace,
-        tasks: TaskReader,
         results: Results,
         merges: Merges,
         teaching: Teaching,
         messages: Messages,
     ) -> None:
         self._workspace = workspace
-        self._tasks = tasks
         self._results = results
         self._merges = merges
         self._teaching = teaching

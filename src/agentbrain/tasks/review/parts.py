@@ -24,7 +24,7 @@ class ReviewParts:
         self.policies = Policies(workspace, tasks)
         self.results = Results(workspace, tasks, parts.worktrees)
         teaching = Teaching(workspace, decisions, experiments)
-        closing = Closing(workspace, tasks, self.results, parts.merges, teaching, parts.messages)
+        closing = Closing(workspace, self.results, parts.merges, teaching, parts.messages)
         approving = Approving(self.results, parts.merges, closing)
         self.judging = Judging(workspace, tasks, self.policies, self.results, closing, approving)
         self.reviews = Reviews(
