@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agentbrain.base.actor import Actor
-from agentbrain.clients.common import text_in
+from agentbrain.base.json_fields import text_in
 from agentbrain.clients.contract import SERVER_NAME, Client, HookCall, HookOutput, HookReply, Hooks, Programs
 from agentbrain.clients.editors import TIMEOUT_SECONDS, agents_block, first_folder, in_home, server_entry
 from agentbrain.clients.settings import Block, Entry, Setting

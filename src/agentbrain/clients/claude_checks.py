@@ -7,8 +7,8 @@ from pathlib import Path
 from agentbrain.base.errors import BrainError
 from agentbrain.base.files import read_json_object, read_text
 from agentbrain.base.front_matter import FrontMatter
+from agentbrain.base.json_fields import fields_in
 from agentbrain.base.wording import count
-from agentbrain.clients.common import fields_in
 from agentbrain.clients.contract import SERVER_NAME
 
 _TOOL_PREFIX = f"mcp__{SERVER_NAME}__"

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
-from agentbrain.clients.common import editing, fields_in, objects_in, reading, server_fields, text_in, usual_output
+from agentbrain.base.json_fields import fields_in, objects_in, text_in
+from agentbrain.clients.common import editing, reading, server_fields, usual_output
 from agentbrain.clients.contract import MEMORY_TOOLS, SERVER_NAME, Check, Client, HookCall, Hooks, Programs
 from agentbrain.clients.settings import Block, Entry
 

@@ -6,16 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
-from agentbrain.clients.common import (
-    blocks_in,
-    editing,
-    fields_in,
-    objects_in,
-    patched_files,
-    server_fields,
-    text_in,
-    usual_output,
-)
+from agentbrain.base.json_fields import fields_in, objects_in, text_in
+from agentbrain.clients.common import blocks_in, editing, patched_files, server_fields, usual_output
 from agentbrain.clients.contract import (
     MEMORY_TOOLS,
     RUN_VARIABLES,

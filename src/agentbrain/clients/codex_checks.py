@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.files import read_json_object, read_text
+from agentbrain.base.json_fields import fields_in, list_in, text_in
 from agentbrain.base.wording import listed
-from agentbrain.clients.common import fields_in, text_in, text_of
+from agentbrain.clients.common import text_of
 
 
 class Trust(NamedTuple):
@@ -74,7 +75,7 @@ def _our_hooks(folder: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _objects(items: object) -> list[tuple[int, Mapping[str, Any]]]:
-    return [(at, item) for at, item in enumerate(items if isinstance(items, list) else []) if isinstance(item, dict)]
+    return [(at, item) for at, item in enumerate(list_in(items)) if isinstance(item, dict)]
 
 
 def _real(key: str) -> str:

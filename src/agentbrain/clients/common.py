@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from agentbrain.base.files import UnreadableFile, read_text
@@ -11,21 +11,6 @@ from agentbrain.clients.settings import BLOCK_START, Block
 
 _PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _WHOLE_FILE_LINES = 1000
-
-
-def text_in(fields: object, name: str) -> str:
-    value = fields.get(name) if isinstance(fields, Mapping) else None
-    return value if isinstance(value, str) else ""
-
-
-def fields_in(fields: object, name: str) -> Mapping[str, Any]:
-    value = fields.get(name) if isinstance(fields, Mapping) else None
-    return value if isinstance(value, Mapping) else {}
-
-
-def objects_in(fields: object, name: str) -> list[Mapping[str, Any]]:
-    value = fields.get(name) if isinstance(fields, Mapping) else None
-    return [item for item in value if isinstance(item, Mapping)] if isinstance(value, list) else []
 
 
 def server_fields(programs: Programs) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
-from agentbrain.clients.common import editing, own_tool, patched_files, server_fields, text_in, text_of
+from agentbrain.base.json_fields import text_in
+from agentbrain.clients.common import editing, own_tool, patched_files, server_fields, text_of
 from agentbrain.clients.contract import (
     MEMORY_TOOLS,
     SERVER_NAME,

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
 from agentbrain.base.files import read_json_object
-from agentbrain.clients.common import editing, fields_in, own_tool, text_in
+from agentbrain.base.json_fields import fields_in, text_in
+from agentbrain.clients.common import editing, own_tool
 from agentbrain.clients.contract import (
     MEMORY_TOOLS,
     SERVER_NAME,

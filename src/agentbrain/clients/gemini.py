@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
-from agentbrain.clients.common import editing, fields_in, own_tool, reading, server_fields, text_in, usual_output
+from agentbrain.base.json_fields import fields_in, text_in
+from agentbrain.clients.common import editing, own_tool, reading, server_fields, usual_output
 from agentbrain.clients.contract import (
     MEMORY_TOOLS,
     SERVER_NAME,

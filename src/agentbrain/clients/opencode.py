@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
-from agentbrain.clients.common import blocks_in, editing, fields_in, own_tool, patched_files, reading, text_in, text_of
+from agentbrain.base.json_fields import fields_in, text_in
+from agentbrain.clients.common import blocks_in, editing, own_tool, patched_files, reading, text_of
 from agentbrain.clients.contract import SERVER_NAME, Client, HookCall, HookOutput, HookReply, Hooks, Programs
 from agentbrain.clients.settings import Block, Entry, OwnFile, Setting
 

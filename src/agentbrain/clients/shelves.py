@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.files import names_in, read_json_object
+from agentbrain.base.json_fields import fields_in
 from agentbrain.clients.claude_code import NAME as CLAUDE
 from agentbrain.clients.claude_code import config_folder, settings_files
 
@@ -100,7 +101,6 @@ def _agents_file(folder: str, loaded_by: tuple[str, ...]) -> Shelf:
 def _member(path: str, name: str) -> dict[str, object]:
     """A file that the client cannot read enables nothing."""
     try:
-        member = read_json_object(path).get(name)
+        return fields_in(read_json_object(path), name)
     except BrainError:
         return {}
-    return member if isinstance(member, dict) else {}

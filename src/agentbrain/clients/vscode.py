@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
+from agentbrain.base.json_fields import text_in
 from agentbrain.clients import copilot
-from agentbrain.clients.common import editing, own_tool, patched_files, server_fields, text_in
+from agentbrain.clients.common import editing, own_tool, patched_files, server_fields
 from agentbrain.clients.contract import SERVER_NAME, Client, HookCall, HookOutput, HookReply, Hooks, Programs
 from agentbrain.clients.editors import TIMEOUT_SECONDS, in_home, rule_file, user_folder
 from agentbrain.clients.settings import Entry, Setting

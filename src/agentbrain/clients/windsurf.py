@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from agentbrain.base.actor import Actor
-from agentbrain.clients.common import editing, own_tool, text_in
+from agentbrain.base.json_fields import text_in
+from agentbrain.clients.common import editing, own_tool
 from agentbrain.clients.contract import SERVER_NAME, Client, HookCall, HookOutput, HookReply, Hooks, Programs
 from agentbrain.clients.editors import agents_block, in_home, server_entry
 from agentbrain.clients.settings import Block, Entry, Setting

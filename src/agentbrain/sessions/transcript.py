@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from agentbrain.base import clock
+from agentbrain.base.json_fields import list_in
 from agentbrain.sessions.lines import Lines, Row
 from agentbrain.sessions.notes import Notes
 
@@ -70,22 +71,12 @@ def is_storable(path: str) -> bool:
     return len(path) <= _MAX_PATH_CHARS and "\0" not in path and path.encode(errors="replace").decode() == path
 
 
-def object_in(fields: Row, name: str) -> Row:
-    value = fields.get(name)
-    return value if isinstance(value, dict) else {}
-
-
-def objects_in(fields: Row, name: str) -> list[Row]:
-    value = fields.get(name)
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
 def texts_in(fields: Row, name: str) -> str:
     """Content is a string, or parts of which some have text."""
     if isinstance(content := fields.get(name), str):
         return content
     texts = []
-    for part in content if isinstance(content, list) else ():
+    for part in list_in(content):
         if isinstance(part, dict) and isinstance(text := part.get("text"), str) and not part.get("thought"):
             texts.append(text)
     return "\n".join(texts)

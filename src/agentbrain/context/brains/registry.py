@@ -9,9 +9,9 @@ from typing import Any
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.files import read_json_object, write_atomically
+from agentbrain.base.json_fields import text_in
 from agentbrain.base.wording import listed, word
 from agentbrain.clients.claude_code import config_folder
-from agentbrain.clients.common import text_in
 from agentbrain.context.brains.named_brain import NamedBrain, is_inside, is_name
 from agentbrain.context.brains.window import make_windows_folder
 

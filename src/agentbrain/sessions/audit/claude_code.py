@@ -4,9 +4,9 @@ from pathlib import Path
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.files import read_json_object
-from agentbrain.clients.common import fields_in, text_in
+from agentbrain.base.json_fields import fields_in, list_in, number_in, text_in
 from agentbrain.sessions.audit.claude_content import ClaudeContent
-from agentbrain.sessions.audit.content import Fields, Piece, list_in, number_in
+from agentbrain.sessions.audit.content import Fields, Piece
 from agentbrain.sessions.audit.session import Session, first_row
 from agentbrain.sessions.audit.thread import Call, Compaction, Thread
 from agentbrain.sessions.formats.claude_code import OTHER_ROWS

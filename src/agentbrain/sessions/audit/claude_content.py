@@ -3,20 +3,11 @@
 import json
 from collections.abc import Iterator
 
-from agentbrain.clients.common import fields_in, text_in
+from agentbrain.base.json_fields import fields_in, list_in, objects_in, text_in
 from agentbrain.clients.contract import SERVER_NAME
 from agentbrain.sessions.audit import content
-from agentbrain.sessions.audit.content import (
-    Fields,
-    Piece,
-    ToolCall,
-    images_in,
-    list_in,
-    text_of,
-    text_piece,
-)
+from agentbrain.sessions.audit.content import Fields, Piece, ToolCall, images_in, text_of, text_piece
 from agentbrain.sessions.lines import Row
-from agentbrain.sessions.transcript import objects_in
 
 _LOCAL_OUTPUT = "Local command output"
 _OPENINGS = {

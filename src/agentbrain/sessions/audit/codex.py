@@ -4,14 +4,13 @@ from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
 
-from agentbrain.clients.common import fields_in, text_in
+from agentbrain.base.json_fields import fields_in, number_in, objects_in, text_in
 from agentbrain.sessions.audit.codex_content import CodexContent, is_models_own
 from agentbrain.sessions.audit.codex_events import MODELS_OWN, pieces_of_event
-from agentbrain.sessions.audit.content import SUMMARY, Fields, Piece, number_in, text_of, text_piece
+from agentbrain.sessions.audit.content import SUMMARY, Fields, Piece, text_of, text_piece
 from agentbrain.sessions.audit.session import Session, first_row
 from agentbrain.sessions.audit.thread import Call, Compaction, Thread
 from agentbrain.sessions.lines import Lines, Row
-from agentbrain.sessions.transcript import objects_in
 
 _BOOKKEEPING = ("session_meta", "turn_context", "world_state", "inter_agent_communication_metadata")
 _DATED_NAME = len("rollout-YYYY-MM-DD")

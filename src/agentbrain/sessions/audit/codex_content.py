@@ -3,18 +3,10 @@
 import json
 import re
 
-from agentbrain.clients.common import fields_in, text_in
+from agentbrain.base.json_fields import fields_in, list_in, text_in
 from agentbrain.clients.contract import SERVER_NAME
 from agentbrain.sessions.audit import content
-from agentbrain.sessions.audit.content import (
-    Fields,
-    Piece,
-    ToolCall,
-    images_in,
-    list_in,
-    text_of,
-    text_piece,
-)
+from agentbrain.sessions.audit.content import Fields, Piece, ToolCall, images_in, text_of, text_piece
 from agentbrain.sessions.lines import Row, parse_row
 
 _SCRIPT = "exec"

@@ -2,9 +2,9 @@
 
 import json
 
-from agentbrain.clients.common import fields_in, text_in
+from agentbrain.base.json_fields import fields_in, list_in, text_in
 from agentbrain.sessions.audit import content
-from agentbrain.sessions.audit.content import Fields, Piece, ToolCall, images_in, list_in, text_of, text_piece
+from agentbrain.sessions.audit.content import Fields, Piece, ToolCall, images_in, text_of, text_piece
 
 MODELS_OWN = ("AgentMessage", "Plan", "Reasoning")
 

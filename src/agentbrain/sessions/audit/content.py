@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from agentbrain.base.json_fields import fields_in, list_in, text_in
 from agentbrain.base.marks import OPENINGS
-from agentbrain.clients.common import fields_in, text_in
 from agentbrain.clients.contract import SERVER_NAME
 
 Fields = Mapping[str, Any]
@@ -103,12 +103,3 @@ def images_in(content: object) -> Iterator[Piece]:
         if text_in(block, "type") in ("image", "input_image"):
             data = fields_in(block, "source").get("data") or text_of(block.get("image_url")).partition(",")[2]
             yield Piece(IMAGES, IMAGE_CHARS, image_bytes=len(text_of(data)))
-
-
-def list_in(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def number_in(fields: object, name: str) -> int | None:
-    value = fields.get(name) if isinstance(fields, Mapping) else None
-    return value if type(value) is int and 0 <= value < 1 << 53 else None

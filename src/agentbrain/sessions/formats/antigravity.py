@@ -7,21 +7,11 @@ from pathlib import Path
 
 from agentbrain.base.checkout import find_checkout
 from agentbrain.base.home import is_too_wide
-from agentbrain.clients.common import text_in
+from agentbrain.base.json_fields import fields_in, objects_in, text_in
 from agentbrain.sessions.lines import Row, parse_row
 from agentbrain.sessions.notes import Notes
 from agentbrain.sessions.own_words import steps_in
-from agentbrain.sessions.transcript import (
-    Format,
-    Head,
-    Transcript,
-    first_rows,
-    is_storable,
-    moment,
-    object_in,
-    objects_in,
-    whole_files,
-)
+from agentbrain.sessions.transcript import Format, Head, Transcript, first_rows, is_storable, moment, whole_files
 
 _EDITS = ("write_to_file", "replace_file_content", "multi_replace_file_content")
 _PLANS = ("task.md", "implementation_plan.md")
@@ -98,7 +88,7 @@ def _call(call: Row, step: str, notes: Notes) -> None:
     elif tool == "write_to_file" and os.path.basename(path) in _PLANS:
         notes.planned(steps_in(_argument(call, "CodeContent")))
     elif tool.endswith("_subagent"):
-        for number, agent in enumerate(objects_in(object_in(call, "args"), "Subagents")):
+        for number, agent in enumerate(objects_in(fields_in(call, "args"), "Subagents")):
             notes.delegated(f"{step}.{number}", text_in(agent, "Prompt"))
         if task := _argument(call, "Task") or _argument(call, "Prompt"):
             notes.delegated(step, task)

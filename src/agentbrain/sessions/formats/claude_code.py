@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from agentbrain.clients.common import text_in
+from agentbrain.base.json_fields import fields_in, objects_in, text_in
 from agentbrain.sessions.formats.common import to_do_list
 from agentbrain.sessions.lines import Row
 from agentbrain.sessions.notes import Notes
 from agentbrain.sessions.own_words import steps_in
-from agentbrain.sessions.transcript import Format, Head, Transcript, first_rows, moment, object_in, objects_in, texts_in
+from agentbrain.sessions.transcript import Format, Head, Transcript, first_rows, moment, texts_in
 
 OTHER_ROWS = (
     *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch", "call-started"),
@@ -50,12 +50,12 @@ def read(rows: Iterable[Row], notes: Notes) -> None:
         kind = row.get("type")
         if kind not in ("user", "assistant"):
             notes.unknown_rows += kind not in OTHER_ROWS
-            queued = object_in(row, "attachment")
+            queued = fields_in(row, "attachment")
             if queued.get("type") == "queued_command" and queued.get("commandMode") == "prompt":
                 notes.asked(texts_in(queued, "prompt"))
         elif notes.subagent or not row.get("isSidechain"):
             notes.timestamp = row.get("timestamp")
-            (_user if kind == "user" else _assistant)(row, object_in(row, "message"), notes)
+            (_user if kind == "user" else _assistant)(row, fields_in(row, "message"), notes)
 
 
 def _user(row: Row, message: Row, notes: Notes) -> None:
@@ -73,7 +73,7 @@ def _user(row: Row, message: Row, notes: Notes) -> None:
 
 def _result(result: Row, row: Row, notes: Notes) -> None:
     call, has_failed = text_in(result, "tool_use_id"), bool(result.get("is_error"))
-    command, details = notes.closed(call, has_failed=has_failed), object_in(row, "toolUseResult")
+    command, details = notes.closed(call, has_failed=has_failed), fields_in(row, "toolUseResult")
     if not command:
         if notes.awaits_subagent(call) and details.get("status") != "async_launched":
             answer = texts_in(details, "content") or texts_in(result, "content")
@@ -93,7 +93,7 @@ def _assistant(row: Row, message: Row, notes: Notes) -> None:
         notes.replied(texts_in(message, "content"), is_final=message.get("stop_reason") != "tool_use")
         for block in objects_in(message, "content"):
             if block.get("type") == "tool_use":
-                _call(text_in(block, "id"), text_in(block, "name"), object_in(block, "input"), notes)
+                _call(text_in(block, "id"), text_in(block, "name"), fields_in(block, "input"), notes)
 
 
 def _call(id: str, tool: str, arguments: Row, notes: Notes) -> None:

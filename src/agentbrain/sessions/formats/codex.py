@@ -4,12 +4,12 @@ import re
 import shlex
 from collections.abc import Iterable
 
-from agentbrain.clients.common import text_in
+from agentbrain.base.json_fields import fields_in, text_in
 from agentbrain.sessions.formats.common import to_do_list
 from agentbrain.sessions.lines import Row, parse_row
 from agentbrain.sessions.notes import Notes
 from agentbrain.sessions.own_words import steps_in
-from agentbrain.sessions.transcript import Format, Head, Transcript, first_rows, moment, object_in, texts_in
+from agentbrain.sessions.transcript import Format, Head, Transcript, first_rows, moment, texts_in
 
 OTHER_ROWS = ("turn_context", "world_state", "token_usage_record", "compacted", "inter_agent_communication_metadata")
 _NOISE = re.compile(
@@ -23,10 +23,10 @@ _SCRIPTED_STEP = re.compile(r"""\bstep"?: *(["'`])(.{1,500}?)\1,\s*"?status"?: *
 
 def head(transcript: Transcript) -> Head:
     row = next(iter(first_rows(transcript)), {})
-    meta = object_in(row, "payload") if row.get("type") == "session_meta" else {}
-    thread, spawn = text_in(meta, "id"), object_in(object_in(object_in(meta, "source"), "subagent"), "thread_spawn")
+    meta = fields_in(row, "payload") if row.get("type") == "session_meta" else {}
+    thread, spawn = text_in(meta, "id"), fields_in(fields_in(fields_in(meta, "source"), "subagent"), "thread_spawn")
     parent = text_in(meta, "parent_thread_id") or text_in(spawn, "parent_thread_id")
-    if not parent and "subagent" in object_in(meta, "source"):
+    if not parent and "subagent" in fields_in(meta, "source"):
         return Head()
     session = (text_in(meta, "session_id") or parent) if parent else thread
     started = moment(meta.get("timestamp") or row.get("timestamp"))
@@ -35,11 +35,11 @@ def head(transcript: Transcript) -> Head:
 
 def read(rows: Iterable[Row], notes: Notes) -> None:
     for row in rows:
-        kind, payload = row.get("type"), object_in(row, "payload")
+        kind, payload = row.get("type"), fields_in(row, "payload")
         if kind == "event_msg":
             if payload.get("type") != "token_count":
                 notes.timestamp = row.get("timestamp")
-                _event(object_in(payload, "item") if payload.get("type") == "item_completed" else payload, notes)
+                _event(fields_in(payload, "item") if payload.get("type") == "item_completed" else payload, notes)
         elif kind == "response_item":
             _call(payload, notes)
         elif kind == "session_meta":
@@ -59,7 +59,7 @@ def _event(event: Row, notes: Notes) -> None:
     elif kind in ("FileChange", "patch_apply_end"):
         notes.ended("unfinished")
         has_failed = event.get("status") in ("failed", "declined") or event.get("success") is False
-        for path, change in ({} if has_failed else object_in(event, "changes")).items():
+        for path, change in ({} if has_failed else fields_in(event, "changes")).items():
             notes.edited(text_in(change, "move_path") or path)
     elif kind in ("UserMessage", "user_message"):
         # An editor's extension puts the open files and the selection first.
@@ -73,7 +73,7 @@ def _event(event: Row, notes: Notes) -> None:
     elif kind == "turn_aborted":
         notes.ended("interrupted")
     elif kind == "task_complete":
-        if error := object_in(event, "error"):
+        if error := fields_in(event, "error"):
             notes.failed(text_in(error, "message"), str(error.get("codex_error_info")))
         else:
             notes.ended("finished")

@@ -1,8 +1,7 @@
 """What several formats have alike."""
 
-from agentbrain.clients.common import text_in
+from agentbrain.base.json_fields import objects_in, text_in
 from agentbrain.sessions.lines import Row
-from agentbrain.sessions.transcript import objects_in
 
 
 def to_do_list(arguments: Row, name: str, text: str) -> list[tuple[str, bool]]:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from agentbrain.base.files import names_in
-from agentbrain.clients.common import patched_files, text_in
+from agentbrain.base.json_fields import fields_in, objects_in, text_in
+from agentbrain.clients.common import patched_files
 from agentbrain.sessions.formats.common import to_do_list
 from agentbrain.sessions.lines import Row
 from agentbrain.sessions.notes import Notes
 from agentbrain.sessions.own_words import steps_in
-from agentbrain.sessions.transcript import Format, Head, Transcript, object_in, objects_in, texts_in
+from agentbrain.sessions.transcript import Format, Head, Transcript, texts_in
 
 _EDITS = ("Write", "StrReplace", "Edit", "MultiEdit", "Delete", "EditNotebook")
 
@@ -29,7 +30,7 @@ def head(transcript: Transcript) -> Head:
 
 def read(rows: Iterable[Row], notes: Notes) -> None:
     for row in rows:
-        message = object_in(row, "message")
+        message = fields_in(row, "message")
         if row.get("role") == "user":
             notes.asked(texts_in(message, "content").rpartition("<user_query>")[2].partition("</user_query>")[0])
         elif row.get("role") == "assistant":
@@ -47,7 +48,7 @@ def read(rows: Iterable[Row], notes: Notes) -> None:
 
 def _call(block: Row, notes: Notes) -> None:
     notes.ended("unfinished")
-    tool, arguments = block.get("name"), object_in(block, "input")
+    tool, arguments = block.get("name"), fields_in(block, "input")
     if tool in _EDITS:
         notes.edited(text_in(arguments, "path") or text_in(arguments, "file_path"))
     elif tool == "ApplyPatch":

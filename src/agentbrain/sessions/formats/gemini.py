@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from agentbrain.clients.common import text_in
+from agentbrain.base.json_fields import fields_in, objects_in, text_in
 from agentbrain.sessions.formats.common import to_do_list
 from agentbrain.sessions.lines import Row
 from agentbrain.sessions.notes import Notes
-from agentbrain.sessions.transcript import Format, Head, Transcript, first_rows, moment, object_in, objects_in, texts_in
+from agentbrain.sessions.transcript import Format, Head, Transcript, first_rows, moment, texts_in
 
 _CHANGES = {"$set", "$patch", "$rewindTo", "sessionId"}
 _EXIT_CODE = re.compile(r"\nExit Code: (-?\d{1,9})$", re.MULTILINE)
@@ -58,14 +58,14 @@ def _without_replays(rows: Iterable[Row]) -> Iterator[Row]:
     """
     held: list[Row] = []
     for change in rows:
-        for row in (objects_in(object_in(change, "$set"), "messages") if "$set" in change else None) or (change,):
+        for row in (objects_in(fields_in(change, "$set"), "messages") if "$set" in change else None) or (change,):
             kind = row.get("type")
             is_bare = kind == "gemini" and isinstance(row.get("content"), list) and not row.get("toolCalls")
             if (kind == "user" or is_bare) and len(held) < _MAX_HELD:
                 held.append(_as_text(row))
                 continue
             if held:
-                if isinstance(removed := object_in(row, "$patch").get("removeIds"), list):
+                if isinstance(removed := fields_in(row, "$patch").get("removeIds"), list):
                     while held and held[-1]["id"] not in removed:
                         held.pop()
                 yield from _before_summary(held)
@@ -91,10 +91,10 @@ def _typed(message: Row) -> str:
 
 
 def _call(call: Row, notes: Notes) -> None:
-    tool, arguments, status = call.get("name"), object_in(call, "args"), call.get("status")
+    tool, arguments, status = call.get("name"), fields_in(call, "args"), call.get("status")
     notes.ended("interrupted" if status == "cancelled" else "unfinished")
     if tool == "run_shell_command" and status != "cancelled":
-        responses = (object_in(object_in(part, "functionResponse"), "response") for part in objects_in(call, "result"))
+        responses = (fields_in(fields_in(part, "functionResponse"), "response") for part in objects_in(call, "result"))
         output = "".join(text_in(response, "output") for response in responses)
         if codes := _EXIT_CODE.findall(output):
             printed = output.rpartition("\nExit Code: ")[0].partition("Output: ")[2].removesuffix("(empty)")

@@ -7,11 +7,12 @@ from contextlib import closing, contextmanager
 import apsw
 
 from agentbrain.base.errors import BrainError
-from agentbrain.clients.common import patched_files, text_in
+from agentbrain.base.json_fields import fields_in, text_in
+from agentbrain.clients.common import patched_files
 from agentbrain.sessions.formats.common import to_do_list
 from agentbrain.sessions.lines import MAX_LINE_BYTES, Row, parse_row
 from agentbrain.sessions.notes import Notes
-from agentbrain.sessions.transcript import Format, Head, Transcript, object_in
+from agentbrain.sessions.transcript import Format, Head, Transcript
 
 _OTHER_PARTS = (
     *("step-start", "step-finish", "reasoning", "compaction", "snapshot", "patch", "file", "agent", "subtask", "retry"),
@@ -64,9 +65,9 @@ def read(rows: Iterable[Row], notes: Notes) -> None:
     for row in rows:
         kind, message = row.get("type"), row["message"]
         if kind == "tool":
-            _call(text_in(row, "tool"), object_in(row, "state"), notes)
-        elif kind == "message" and (error := object_in(message, "error")):
-            details = object_in(error, "data")
+            _call(text_in(row, "tool"), fields_in(row, "state"), notes)
+        elif kind == "message" and (error := fields_in(message, "error")):
+            details = fields_in(error, "data")
             if error.get("name") == "MessageAbortedError":
                 notes.ended("interrupted")
             else:
@@ -91,7 +92,7 @@ def _call(tool: str, state: Row, notes: Notes) -> None:
     notes.ended("unfinished")
     if state.get("status") != "completed":
         return
-    arguments, metadata = object_in(state, "input"), object_in(state, "metadata")
+    arguments, metadata = fields_in(state, "input"), fields_in(state, "metadata")
     if tool == "bash":
         output = text_in(metadata, "output") or text_in(state, "output")
         notes.ran(text_in(arguments, "command"), metadata.get("exit"), output)

@@ -7,8 +7,8 @@ from typing import Any
 
 from agentbrain.base.errors import BrainError
 from agentbrain.base.files import names_in, read_json_object
+from agentbrain.base.json_fields import fields_in, text_in
 from agentbrain.clients.claude_code import settings_files
-from agentbrain.clients.common import fields_in, text_in
 from agentbrain.context.brains.named_brain import Status
 from agentbrain.context.brains.tails.tail import Tail, Usage, changed_during, items, mapped, number, time_of
 

@@ -3,7 +3,7 @@
 import shlex
 from typing import Any
 
-from agentbrain.clients.common import fields_in, text_in
+from agentbrain.base.json_fields import fields_in, text_in
 from agentbrain.context.brains.named_brain import Status
 from agentbrain.context.brains.tails.tail import Tail, Usage, changed_during, items, number, time_of
 

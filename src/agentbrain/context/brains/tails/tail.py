@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from agentbrain.base import clock
-from agentbrain.clients.common import fields_in, text_in
+from agentbrain.base.json_fields import fields_in, text_in
 from agentbrain.clients.contract import HookCall
 from agentbrain.context.brains.named_brain import Status
 from agentbrain.context.brains.tails.commands import files_written
