@@ -15,8 +15,8 @@ from pathlib import Path
 from toktok import batch_count
 
 from agentbrain import Actor, Brain
+from agentbrain.base.files import text_if_readable
 from agentbrain.clients import client_called
-from agentbrain.clients.common import text_of
 from agentbrain.clients.contract import HookCall
 from agentbrain.hooks.conversation import answer
 from agentbrain.install.connection import connect
@@ -62,7 +62,7 @@ def quiet_session(home: Path, name: str) -> list[str]:
     with Brain(project) as brain:
         for area in ("auth", "payments", "database", "frontend", "deployment"):
             brain.decisions.log(f"Cache {area} state in memory", area=area, outcome="rejected", reason="It goes stale")
-    files = [text_of(rule.file) for place in (None, str(project)) for rule in client.rules("", place)]
+    files = [text_if_readable(rule.file) for place in (None, str(project)) for rule in client.rules("", place)]
     skills = [path.read_text() for path in home.glob(".claude/skills/*/SKILL.md")]
     heads = [re.findall(r"^(?:name|description): (.*)", text, re.M) for text in skills if "disable-model" not in text]
     prompt = "Update the copyright year in the footer"

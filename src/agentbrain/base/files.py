@@ -49,6 +49,14 @@ def read_text(path: AnyPath, limit: int = MAX_SETTINGS_BYTES, *, errors: str = "
     return plain_text(read_as_saved(path, limit, errors=errors) or "")
 
 
+def text_if_readable(path: str) -> str:
+    """For a look at a config. Whatever is wrong with it is reported when it is edited."""
+    try:
+        return read_text(path, errors="replace")
+    except UnreadableFile:
+        return ""
+
+
 def plain_text(saved: str) -> str:
     return saved.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
 

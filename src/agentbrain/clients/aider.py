@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from agentbrain.clients.common import text_of
+from agentbrain.base.files import text_if_readable
 from agentbrain.clients.contract import Client
 from agentbrain.clients.editors import in_home
 from agentbrain.clients.settings import Block, Setting, YamlItem
@@ -29,7 +29,7 @@ def _item(project: str | None) -> YamlItem:
 
 
 def _has_list(config: str) -> bool:
-    return any(line.partition(":")[0].rstrip().strip("'\"") == "read" for line in text_of(config).splitlines())
+    return any(line.partition(":")[0].rstrip().strip("'\"") == "read" for line in text_if_readable(config).splitlines())
 
 
 def launch(start: "Start") -> list[str]:

@@ -9,10 +9,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from agentbrain.base.errors import BrainError
-from agentbrain.base.files import read_json_object, read_text
+from agentbrain.base.files import read_json_object, read_text, text_if_readable
 from agentbrain.base.json_fields import fields_in, list_in, text_in
 from agentbrain.base.wording import listed
-from agentbrain.clients.common import text_of
 
 
 class Trust(NamedTuple):
@@ -39,7 +38,7 @@ class Trust(NamedTuple):
         runs: dict[str, bool] = {}
         for folder in (self.user_folder, self.project_folder):
             file = os.path.join(folder, "hooks.json")
-            if re.search(r'"type"\s*:\s*"http"', text_of(file)) and any(_our_hooks(folder)):
+            if re.search(r'"type"\s*:\s*"http"', text_if_readable(file)) and any(_our_hooks(folder)):
                 raise BrainError(f"{file} has a hook of type http, so Codex loads none of that file. Remove that hook.")
             for event, key, hash in _our_hooks(folder):
                 state = fields_in(states, _real(key))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from agentbrain.base.files import UnreadableFile, read_text
+from agentbrain.base.files import text_if_readable
 from agentbrain.clients.contract import HookCall, HookOutput, HookReply, Programs
 from agentbrain.clients.settings import BLOCK_START, Block
 
@@ -18,18 +18,10 @@ def server_fields(programs: Programs) -> dict[str, Any]:
     return {"command": command, "args": arguments, "env": dict(programs.environment)}
 
 
-def text_of(path: str) -> str:
-    """For a look at a config. Whatever is wrong with it is reported when it is edited."""
-    try:
-        return read_text(path, errors="replace")
-    except UnreadableFile:
-        return ""
-
-
 def blocks_in(files: Sequence[str], text: str, *, otherwise: str) -> list[Block]:
     """For a client that reads only the first of some files that exists. A block in another is still ours to remove."""
     read = next(filter(os.path.exists, files), otherwise)
-    return [Block(file, text) for file in files if file == read or BLOCK_START in text_of(file)]
+    return [Block(file, text) for file in files if file == read or BLOCK_START in text_if_readable(file)]
 
 
 def patched_files(patch: str) -> list[str]:

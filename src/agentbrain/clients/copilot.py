@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
+from agentbrain.base.files import text_if_readable
 from agentbrain.base.json_fields import text_in
-from agentbrain.clients.common import editing, own_tool, patched_files, server_fields, text_of
+from agentbrain.clients.common import editing, own_tool, patched_files, server_fields
 from agentbrain.clients.contract import (
     MEMORY_TOOLS,
     SERVER_NAME,
@@ -90,7 +91,7 @@ def never_failing(command: str) -> str:
 
 def _is_bare(file: str) -> bool:
     """Whether the servers stand at the top of the file, where a new `mcpServers` would hide them."""
-    text = text_of(file)
+    text = text_if_readable(file)
     return '"mcpServers"' not in text and ('"command"' in text or '"url"' in text)
 
 

@@ -7,8 +7,7 @@ import json
 import os
 from contextlib import suppress
 
-from agentbrain.base.files import read_json_object, write_atomically
-from agentbrain.clients.common import text_of
+from agentbrain.base.files import read_json_object, text_if_readable, write_atomically
 from agentbrain.clients.settings import OWN_MARK
 
 _HEAD = f"# {OWN_MARK} for one run.\n/.gitignore\n"
@@ -21,7 +20,7 @@ class Loans:
     def lend(self, file: str, text: str) -> bool:
         """False if that would change a file of the project's, or write through a link."""
         ignore, line = _hiding(file)
-        lines = text_of(ignore) if os.path.lexists(ignore) else _HEAD
+        lines = text_if_readable(ignore) if os.path.lexists(ignore) else _HEAD
         if os.path.lexists(file) or os.path.realpath(ignore) != ignore or not lines.startswith(_HEAD):
             return False
         write_atomically(self._list, json.dumps(read_json_object(self._list) | {file: text}))
@@ -33,7 +32,7 @@ class Loans:
         """One that has been changed since is left, and no longer hidden: it may be the agent's work."""
         for file, text in read_json_object(self._list).items():
             with suppress(OSError):
-                if text_of(file) == text:
+                if text_if_readable(file) == text:
                     os.remove(file)
                 _reveal(file)
 
@@ -45,7 +44,7 @@ def _hiding(file: str) -> tuple[str, str]:
 
 def _reveal(file: str) -> None:
     ignore, line = _hiding(file)
-    if (lines := text_of(ignore).replace(line, "")) == _HEAD:
+    if (lines := text_if_readable(ignore).replace(line, "")) == _HEAD:
         os.remove(ignore)
         # It stops at the working tree, which is never empty.
         os.removedirs(os.path.dirname(file))

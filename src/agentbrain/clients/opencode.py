@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from agentbrain.base.actor import Actor
+from agentbrain.base.files import text_if_readable
 from agentbrain.base.json_fields import fields_in, text_in
-from agentbrain.clients.common import blocks_in, editing, own_tool, patched_files, reading, text_of
+from agentbrain.clients.common import blocks_in, editing, own_tool, patched_files, reading
 from agentbrain.clients.contract import SERVER_NAME, Client, HookCall, HookOutput, HookReply, Hooks, Programs
 from agentbrain.clients.settings import Block, Entry, OwnFile, Setting
 
@@ -82,7 +83,7 @@ def settings(programs: Programs, project: str | None) -> list[Setting]:
     """A project's go in .opencode, since the opencode.json at its top is usually committed."""
     folder = os.path.join(project, ".opencode") if project else config_folder()
     plain, commented = (os.path.join(folder, name) for name in ("opencode.json", "opencode.jsonc"))
-    config = commented if os.path.exists(commented) and f'"{SERVER_NAME}"' not in text_of(plain) else plain
+    config = commented if os.path.exists(commented) and f'"{SERVER_NAME}"' not in text_if_readable(plain) else plain
     server = {"type": "local", "command": list(programs.server), "environment": dict(programs.environment)}
     tools = "|".join((*_EDIT_TOOLS, *_READ_TOOLS, _PATCH, _SHELL, f"{_TOOL_PREFIX}.*"))
     with open(os.path.join(os.path.dirname(__file__), "opencode_plugin.js"), encoding="utf-8") as file:

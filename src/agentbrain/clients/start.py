@@ -9,8 +9,7 @@ from functools import reduce
 from typing import Any
 
 from agentbrain.base.errors import BrainError
-from agentbrain.base.files import write_atomically
-from agentbrain.clients.common import text_of
+from agentbrain.base.files import text_if_readable, write_atomically
 from agentbrain.clients.contract import SERVER_NAME, Programs
 from agentbrain.clients.loans import Loans
 from agentbrain.clients.settings import Entry, Setting
@@ -53,7 +52,7 @@ class Start:
             raise BrainError(f"{name} is not plain JSON, so nothing can be added to it. Fix or unset it.") from error
 
     def lacks_hooks(self, *files: str) -> bool:
-        return bool(self.programs.hook) and not any("agentbrain-hook" in text_of(file) for file in files)
+        return bool(self.programs.hook) and not any("agentbrain-hook" in text_if_readable(file) for file in files)
 
     def documents(self, settings: Iterable[Setting]) -> dict[str, Document]:
         """The JSON files that would hold these settings and nothing else."""
@@ -70,7 +69,7 @@ class Start:
         if self.programs.hook and not self.lacks_hooks(*self.documents(settings(self.programs, None))):
             return
         for file, document in self.documents(settings(self.programs, self.folder)).items():
-            is_missed = not self.lend(file, document) and SERVER_NAME not in text_of(file)
+            is_missed = not self.lend(file, document) and SERVER_NAME not in text_if_readable(file)
             if is_missed and SERVER_NAME in (document.get("mcpServers") or document.get("servers") or ()):
                 self.unconnected.append(file)
 
