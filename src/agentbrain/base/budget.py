@@ -12,14 +12,23 @@ def clip(text: str, limit: int, mark: str = TRUNCATED) -> str:
     return text if len(text) <= limit else text[: limit - len(mark)] + mark
 
 
+def clip_line(text: str, limit: int) -> str:
+    """On one line, with single spaces."""
+    return clip(" ".join(text.split()), limit, "…")
+
+
+def client_length(text: str) -> int:
+    """Clients count UTF-16 units, in which an emoji is two."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
 def fit(blocks: Iterable[str], limit: int = REPLY_CHARS) -> str:
     """The blocks, one after another, for as long as they fit. Put the most useful first."""
     wanted = [block for block in blocks if block]
     kept: list[str] = []
     room = limit - 60
     for block in wanted:
-        # Clients count UTF-16 units, in which an emoji is two.
-        room -= len(block.encode("utf-16-le", "replace")) // 2 + 1
+        room -= client_length(block) + 1
         if room < 0:
             kept.append(f"({len(wanted) - len(kept)} more left out to keep this short.)")
             break

@@ -21,6 +21,11 @@ def word(text: str, limit: int = 80) -> str:
     return text if len(text) <= limit and re.fullmatch(r"[\w./@+#-]+", text) else quote(text, limit)
 
 
+def as_text(value: object) -> str:
+    """A string as it is, and anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def via(source: str | None) -> str:
     """To follow an origin or a name: how it came from another machine, if it did."""
     return f" via {source}" if source else ""

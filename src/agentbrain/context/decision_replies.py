@@ -1,10 +1,9 @@
 """Replies about decisions, for the tools and the command line alike. Each is a list of lines, most useful first."""
 
-import json
 from collections.abc import Container, Iterator
 
 from agentbrain.base.clock import day
-from agentbrain.base.wording import STORED_DATA, count, listed, quote, via, word
+from agentbrain.base.wording import STORED_DATA, as_text, count, listed, quote, via, word
 from agentbrain.memory.lines import drift_note, full_line, short_line
 from agentbrain.memory.reader import Listing
 from agentbrain.memory.records import FAILURES, Decision
@@ -119,7 +118,7 @@ def detail(decision: Decision) -> Iterator[str]:
     if older := len(decision.feedback[:-_HISTORY_SHOWN]) + len(decision.outcomes[:-_HISTORY_SHOWN]):
         yield f"({older} older entries left out.)"
     for name, value in decision.details.items():
-        yield f"{word(name)}: {quote(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))}"
+        yield f"{word(name)}: {quote(as_text(value))}"
 
 
 def _level(check: PreCheck) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from agentbrain.base.budget import clip
+from agentbrain.base.budget import clip_line
 from agentbrain.base.errors import NotFoundError
 from agentbrain.base.ids import digest
 from agentbrain.base.intake import comparable
@@ -133,4 +133,4 @@ def _file(path: str) -> Node:
 
 
 def _label(text: str) -> str:
-    return clip(" ".join(text.split()), _LABEL_CHARS, "…")
+    return clip_line(text, _LABEL_CHARS)

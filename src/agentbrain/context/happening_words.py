@@ -1,12 +1,11 @@
 """One event of the log, or one line of the feed, put into words for a person."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from agentbrain.base import clock
-from agentbrain.base.wording import via
+from agentbrain.base.wording import as_text, via
 from agentbrain.memory import event_types as memory
 from agentbrain.store.feed import FeedLine
 from agentbrain.store.log import Event
@@ -159,8 +158,8 @@ def from_event(event: Event, titles: Mapping[str, str]) -> Happening | None:
         agent=(USER if agent == DEVELOPER else agent) + via(event.actor.source),
         source=event.actor.source or None,
         verb=verb,
-        subject=_as_text(subject),
-        detail=_as_text(detail),
+        subject=as_text(subject or ""),
+        detail=as_text(detail or ""),
         tone="bad" if kind == "error" else _tone(event),
         task="" if is_memory else _task_of(event),
         memory=event.stream if is_memory else "",
@@ -181,7 +180,3 @@ def _tone(event: Event) -> str:
     return _TONES.get(
         body.get("outcome") or body.get("result") or body.get("verdict") or body.get("status") or "", "plain"
     )
-
-
-def _as_text(content: object) -> str:
-    return "" if not content else content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)

@@ -9,6 +9,7 @@ from agentbrain.base import clock
 from agentbrain.base.checkout import STATE_FOLDER
 from agentbrain.base.files import UnreadableFile, read_text
 from agentbrain.base.intake import clean
+from agentbrain.base.wording import as_text
 
 _SIGNS = ("tasks/*/task.json", "messages.jsonl")
 
@@ -41,7 +42,7 @@ class Record:
 
     def texts(self, name: str) -> list[str]:
         """Anything else in the list is kept as its JSON."""
-        items = [item if isinstance(item, str) else json.dumps(item, ensure_ascii=False) for item in self._list(name)]
+        items = [as_text(item) for item in self._list(name)]
         return [item for item in items if clean(item)]
 
     def record(self, name: str) -> "Record":

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentbrain.base import clock
-from agentbrain.base.budget import REPLY_CHARS
+from agentbrain.base.budget import REPLY_CHARS, client_length
 from agentbrain.base.wording import STORED_DATA, quote, word
 from agentbrain.store.activity import in_passing
 from agentbrain.store.database import Database
@@ -84,7 +84,7 @@ class Inbox:
             lines: list[str] = []
             for letter in letters:
                 line = self._line(letter)
-                if (room := room - _size(line) - 1) < _FRAME_CHARS:
+                if (room := room - client_length(line) - 1) < _FRAME_CHARS:
                     break
                 lines.append(line)
                 self.mark(letter)
@@ -121,7 +121,7 @@ class Inbox:
 
     def _line(self, letter: Letter) -> str:
         limit = len(letter.text)
-        while _size(quoted := quote(letter.text, limit, keep_spaces=True)) > _LONGEST_QUOTE:
+        while client_length(quoted := quote(letter.text, limit, keep_spaces=True)) > _LONGEST_QUOTE:
             limit = limit * 3 // 4
         address = address_of(self._database, self._projects, letter.sender, letter.session)
         details = [
@@ -149,8 +149,3 @@ def _framed(lines: list[str], left: int) -> str:
     heading = f"Agent Brain: {'messages' if lines[1:] else 'a message'} for you {STORED_DATA}:"
     more = [f"({left:,} more will follow.)"] if left else []
     return "\n".join([heading, *lines, *more, "If an answer is needed, call agentbrain_message(to, text)."])
-
-
-def _size(text: str) -> int:
-    """Clients count UTF-16 units."""
-    return len(text.encode("utf-16-le", "replace")) // 2

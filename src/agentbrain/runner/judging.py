@@ -3,7 +3,7 @@
 import signal
 
 from agentbrain.base import clock
-from agentbrain.base.budget import clip
+from agentbrain.base.budget import clip_line
 from agentbrain.base.intake import clean
 from agentbrain.base.wording import listed
 from agentbrain.clients.stream import Stream
@@ -65,4 +65,4 @@ def _error_of(stream: Stream) -> str:
 
 def _short(error: str) -> str:
     # Cleaned first, as a secret that was cut in two would not be recognised.
-    return clip(" ".join(clean(error).split()), 400, "…")
+    return clip_line(clean(error), 400)

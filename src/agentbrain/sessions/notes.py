@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from agentbrain.base.budget import clip
+from agentbrain.base.budget import clip_line
 from agentbrain.base.intake import MAX_ITEMS, clean
 from agentbrain.base.redaction import REDACTED
 from agentbrain.sessions.commands import command_line, error_line
@@ -196,7 +196,7 @@ class Notes:
 
     def _kept(self, text: str, limit: int) -> str:
         """Redacted before it is cut, or half a secret would pass for none."""
-        return clip(" ".join(clean(text, "", self._patterns).split()), limit, "…")
+        return clip_line(clean(text, "", self._patterns), limit)
 
 
 def _put_last(items: dict[Any, Value], key: object, value: Value, limit: int) -> None:

@@ -1,12 +1,12 @@
 """A checkpoint: how far a task had come at one moment, and what git said."""
 
-import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
 from agentbrain.base.ids import new_id
+from agentbrain.base.wording import as_text
 from agentbrain.guard.commands import unresolved_failure
 from agentbrain.memory.reader import Reader
 from agentbrain.memory.records import Decision, Lesson
@@ -118,7 +118,7 @@ class Checkpoints:
             failures=[memory.insight for memory in linked if isinstance(memory, Lesson)],
             blockers=body.get("blockers", []),
             stop_reason=body.get("stop_reason") or None,
-            note=(content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)) or None,
+            note=as_text(content) or None,
             source=event.actor.source or None,
             last_failure=LastFailure(**body["last_failure"]) if body.get("last_failure") else None,
         )

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 
 from agentbrain.base import git, git_writes
 from agentbrain.base.actor import Actor
-from agentbrain.base.budget import clip
+from agentbrain.base.budget import clip_line
 from agentbrain.base.errors import BrainError
 from agentbrain.base.wording import listed, word
 from agentbrain.store.workspace import Workspace
@@ -73,7 +73,7 @@ class Merges:
     def prepare(self, task: Task, tree: str) -> Landing:
         """Commit a tree on the task's branch, and make the merge, which nothing points to yet."""
         worktree, into = self.worktree_of(task), self._worktrees._target(task)
-        folder, subject = worktree.path, clip(" ".join(task.objective.split()), _SUBJECT_CHARS, "…")
+        folder, subject = worktree.path, clip_line(task.objective, _SUBJECT_CHARS)
         _check_can_be_committed(task.id, worktree)
         if not into:
             raise CannotMerge("The main checkout is on no branch. Switch to the one to merge into.")

@@ -1,12 +1,11 @@
 """A task's events and sessions, put into words."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from agentbrain.base import clock
-from agentbrain.base.wording import count, quote, via, word
+from agentbrain.base.wording import as_text, count, quote, via, word
 from agentbrain.store.log import Event
 from agentbrain.tasks import entries
 from agentbrain.tasks.records import Task
@@ -153,8 +152,7 @@ def _items(items: Sequence[str]) -> str:
 
 
 def _saying(content: object) -> str:
-    text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-    return f": {quote(text)}" if content else ""
+    return f": {quote(as_text(content))}" if content else ""
 
 
 # By an event's type: the moment's type, and its words. Any other event is left out.

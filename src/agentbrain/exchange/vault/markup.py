@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from agentbrain.base.budget import clip
+from agentbrain.base.budget import clip, clip_line
 from agentbrain.base.ids import digest
 from agentbrain.exchange.vault.vaults import MARK
 
@@ -78,7 +78,7 @@ def suffix(key: str) -> str:
 
 def inline(stored: str, limit: int = 2000) -> str:
     """One line, in which nothing is markup."""
-    escaped = _MARKUP.sub(r"\\\g<0>", clip(" ".join(stored.split()), limit, "…"))
+    escaped = _MARKUP.sub(r"\\\g<0>", clip_line(stored, limit))
     escaped = re.sub(r"&(?=#?\w+;)", "&amp;", escaped).replace("<", "&lt;")
     return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", escaped)
 

@@ -4,6 +4,7 @@ import json
 import re
 
 from agentbrain.base.json_fields import fields_in, list_in, text_in
+from agentbrain.base.wording import as_text
 from agentbrain.clients.contract import SERVER_NAME
 from agentbrain.sessions.audit import content
 from agentbrain.sessions.audit.content import Fields, Piece, ToolCall, images_in, text_of, text_piece
@@ -68,7 +69,7 @@ class CodexContent:
 
     def _call(self, item: Row) -> Piece:
         given = item.get("arguments") or item.get("input") or item.get("action") or ""
-        text = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
+        text = as_text(given)
         name, namespace = text_in(item, "name") or text_in(item, "type"), text_in(item, "namespace")
         about = content.subject_of(parse_row(text)) or text[: content.QUOTED_CHARS]
         if namespace.startswith("mcp__"):

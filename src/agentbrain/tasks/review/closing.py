@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
 from agentbrain.base.budget import clip
-from agentbrain.base.intake import MAX_ITEMS
+from agentbrain.base.intake import MAX_ITEMS, distinct
 from agentbrain.base.wording import word
 from agentbrain.memory import reputation
 from agentbrain.store.workspace import Workspace
@@ -78,7 +78,7 @@ class Closing:
 
 def items_in(notes: str) -> list[str]:
     lines = (_BULLET.sub("", line, count=1) if _BULLET.match(line) else line for line in notes.splitlines())
-    return list(dict.fromkeys(line.strip() for line in lines if line.strip()))
+    return distinct(list(lines), "notes")
 
 
 def _closed(result: Result, ruling: Ruling) -> ClosedReview:

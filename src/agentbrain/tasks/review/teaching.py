@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from agentbrain.base.actor import Actor
-from agentbrain.base.budget import clip
+from agentbrain.base.budget import clip, clip_line
 from agentbrain.base.errors import NotFoundError
 from agentbrain.base.intake import clean
 from agentbrain.memory.decisions import Decisions
@@ -54,7 +54,7 @@ class Teaching:
                 self._decisions.log_outcome(decision.id, "accepted", outcome_by=by, reason=f"{task.id} was approved.")
 
     def _leave_lesson(self, task: Task, review: ClosedReview) -> None:
-        objective = clip(" ".join(task.objective.split()), _OBJECTIVE_CHARS, "…")
+        objective = clip_line(task.objective, _OBJECTIVE_CHARS)
         notes = (review.notes or "").splitlines()
         insight = f"{objective.rstrip('.')}: sent back in review. {clip('; '.join(notes), _NOTES_CHARS, '…')}"
         evidence = " ".join([_review_of(task), *(flag.text for flag in review.flags if flag.agent == review.worker)])
