@@ -9,9 +9,8 @@ from agentbrain.base.files import read_json_object, read_text
 from agentbrain.base.front_matter import FrontMatter
 from agentbrain.base.json_fields import fields_in
 from agentbrain.base.wording import count
+from agentbrain.clients.claude_code import TOOL_PREFIX
 from agentbrain.clients.contract import SERVER_NAME
-
-_TOOL_PREFIX = f"mcp__{SERVER_NAME}__"
 
 
 def hooks_are_on(settings_files: Sequence[str]) -> str:
@@ -41,7 +40,7 @@ def server_is_on(state_file: str, project: str | None) -> str:
 def agents_reach_us(folders: Sequence[str]) -> str:
     paths = sorted(path for folder in folders for path in Path(folder, "agents").rglob("*.md"))
     if cut_off := [str(path) for path in paths if hides_our_tools(read_text(path, errors="replace"))]:
-        fix = f"Remove `tools:`, or add {_TOOL_PREFIX}* to it."
+        fix = f"Remove `tools:`, or add {TOOL_PREFIX}* to it."
         raise BrainError(f"{', '.join(cut_off)}: the list of tools leaves out the memory tools. {fix}")
     return f"{count(len(paths), 'custom agent')}, none cut off from the memory tools"
 
@@ -53,5 +52,5 @@ def hides_our_tools(agent_definition: str) -> bool:
         set(re.findall(r"\w[\w*-]*|\*", re.sub(r"#.*", "", "\n".join(front.items(field)))))
         for field in ("tools", "disallowedTools")
     )
-    ours = {"*", _TOOL_PREFIX.rstrip("_"), f"{_TOOL_PREFIX}*", f"{_TOOL_PREFIX}log_decision"}
+    ours = {"*", TOOL_PREFIX.rstrip("_"), f"{TOOL_PREFIX}*", f"{TOOL_PREFIX}log_decision"}
     return bool((allowed and not allowed & ours) or denied & ours)

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 NAME = "claude-code"
 
-_TOOL_PREFIX = f"mcp__{SERVER_NAME}__"
-_EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+TOOL_PREFIX = f"mcp__{SERVER_NAME}__"
+EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _READ_TOOLS = ("Read", "Grep", "Glob")
 _SHELL = "Bash"
 _DELEGATING_TOOLS = ("Agent", "Task")
@@ -51,7 +51,7 @@ def parse_hook(payload: Mapping[str, Any]) -> HookCall:
         return call if prompt.startswith("<task-notification>") else call._replace(moment="prompt", prompt=prompt)
     if event == "Stop":
         return call if payload.get("stop_hook_active") else call._replace(moment="stop")
-    call = call._replace(tool=tool.removeprefix(_TOOL_PREFIX))
+    call = call._replace(tool=tool.removeprefix(TOOL_PREFIX))
     if tool == _SHELL:
         return _shell_call(call._replace(command=text_in(arguments, "command")), payload)
     return _before_tool(call, tool, arguments) if event == "PreToolUse" else call
@@ -67,14 +67,14 @@ def _is_from_another_client(payload: Mapping[str, Any]) -> bool:
 
 
 def _before_tool(call: HookCall, tool: str, arguments: Mapping[str, Any]) -> HookCall:
-    if tool in _EDIT_TOOLS:
+    if tool in EDIT_TOOLS:
         return editing(call, [text_in(arguments, "file_path") or text_in(arguments, "notebook_path")])
     if tool in _READ_TOOLS:
         return reading(call, text_in(arguments, "file_path"), arguments.get("offset"), arguments.get("limit"))
     if tool in _DELEGATING_TOOLS:
         subagent_type = text_in(arguments, "subagent_type") or "general-purpose"
         return call._replace(moment="delegate", prompt=text_in(arguments, "prompt"), subagent_type=subagent_type)
-    return call._replace(moment="own_tool") if tool.startswith(_TOOL_PREFIX) else call
+    return call._replace(moment="own_tool") if tool.startswith(TOOL_PREFIX) else call
 
 
 def _shell_call(call: HookCall, payload: Mapping[str, Any]) -> HookCall:
@@ -93,14 +93,14 @@ def probe_payloads(folder: str, id: str) -> list[dict[str, Any]]:
     common = {"session_id": id, "cwd": folder}
     return [
         {**common, "hook_event_name": "SessionStart", "source": "startup"},
-        {**common, "hook_event_name": "PreToolUse", "tool_name": f"{_TOOL_PREFIX}recall", "tool_use_id": id},
+        {**common, "hook_event_name": "PreToolUse", "tool_name": f"{TOOL_PREFIX}recall", "tool_use_id": id},
     ]
 
 
 def entries(programs: Programs, project: str | None) -> list[Entry]:
     settings = settings_files(project)[-1]
     hook = {"hooks": [{"type": "command", "command": programs.hook, "timeout": _TIMEOUT_SECONDS}]}
-    matcher = f"^({'|'.join((*_EDIT_TOOLS, *_READ_TOOLS, _SHELL, *_DELEGATING_TOOLS))}|{_TOOL_PREFIX}.*)$"
+    matcher = f"^({'|'.join((*EDIT_TOOLS, *_READ_TOOLS, _SHELL, *_DELEGATING_TOOLS))}|{TOOL_PREFIX}.*)$"
     groups: dict[str, Any] = dict.fromkeys(_SESSION_EVENTS, hook)
     groups |= {"PreToolUse": {"matcher": matcher, **hook}}
     groups |= {event: {"matcher": f"^{_SHELL}$", **hook} for event in ("PostToolUse", "PostToolUseFailure")}
@@ -110,7 +110,7 @@ def entries(programs: Programs, project: str | None) -> list[Entry]:
     return [
         Entry(_state_file(), (*servers, SERVER_NAME), server),
         *(Entry(settings, ("hooks", event), group, is_item=True) for event, group in groups.items()),
-        *(Entry(settings, ("permissions", "allow"), _TOOL_PREFIX + tool, is_item=True) for tool in MEMORY_TOOLS),
+        *(Entry(settings, ("permissions", "allow"), TOOL_PREFIX + tool, is_item=True) for tool in MEMORY_TOOLS),
     ]
 
 
@@ -162,7 +162,7 @@ def _program() -> list[str]:
 def launch(start: "Start") -> list[str]:
     """A flag that takes a list is joined to its value, or it would take the prompt too."""
     servers = {"mcpServers": {SERVER_NAME: {"type": "stdio", **server_fields(start.programs)}}}
-    allowed = [_TOOL_PREFIX + tool for tool in MEMORY_TOOLS]
+    allowed = [TOOL_PREFIX + tool for tool in MEMORY_TOOLS]
     allowed += [_SHELL] * start.may_execute + ["WebFetch", "WebSearch"] * start.may_fetch
     flags = [f"--mcp-config={start.file('mcp.json', servers)}", f"--allowedTools={','.join(allowed)}"]
     if start.lacks_hooks(*settings_files(start.main)):

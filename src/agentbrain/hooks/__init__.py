@@ -46,7 +46,7 @@ def answer_stdin() -> int:
     try:
         return _run(sys.argv[1] if len(sys.argv) > 1 else "")
     except Exception as error:  # noqa: BLE001 - the boundary: whatever went wrong, the agent goes on
-        _record(f"{type(error).__name__}: {error}")
+        record_failure(f"{type(error).__name__}: {error}")
         return 0
 
 
@@ -148,7 +148,7 @@ def _read_payload() -> dict[str, Any]:
 
 def _give_up_after(seconds: float) -> threading.Timer:
     def give_up() -> None:
-        _record(f"no answer within {seconds} s; the store was locked, stdin stayed open or the machine was busy")
+        record_failure(f"no answer within {seconds} s; the store was locked, stdin stayed open or the machine was busy")
         os._exit(0)
 
     timer = threading.Timer(seconds, give_up)
@@ -157,7 +157,7 @@ def _give_up_after(seconds: float) -> threading.Timer:
     return timer
 
 
-def _record(cause: str) -> None:
+def record_failure(cause: str) -> None:
     from agentbrain.base.fault_log import record_fault
 
     with suppress(OSError):

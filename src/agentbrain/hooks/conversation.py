@@ -2,16 +2,16 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from agentbrain.base.budget import START_TOKENS
 from agentbrain.base.checkout import find_checkout
-from agentbrain.base.home import default_home
 from agentbrain.clients.contract import HookCall
 from agentbrain.context.brains.moments import BrainMoment
 from agentbrain.guard.callers import drop_delegations, take_delegation
 from agentbrain.guard.read_gate import ReadGate
 from agentbrain.guard.said import first_time, is_new_compaction
+from agentbrain.hooks import record_failure
 
 # A longer stretch of history could outlast the hook's deadline, so it is left to the MCP server.
 _MAX_NEW_COMMITS = 200
@@ -39,7 +39,7 @@ def _from_store_in_time(call: HookCall) -> str:
     asking.start()
     asking.join(_STORE_SECONDS)
     if asking.is_alive():
-        _record(f"no answer from the store within {_STORE_SECONDS} s; it was locked or the machine was busy")
+        record_failure(f"no answer from the store within {_STORE_SECONDS} s; it was locked or the machine was busy")
     return "".join(texts)
 
 
@@ -79,11 +79,4 @@ def _faults_recorded() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # noqa: BLE001 - a boundary: the other half of the answer must still arrive
-        _record(f"{type(error).__name__}: {error}")
-
-
-def _record(cause: str) -> None:
-    from agentbrain.base.fault_log import record_fault
-
-    with suppress(OSError):
-        record_fault(default_home(), "hook", cause)
+        record_failure(f"{type(error).__name__}: {error}")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from agentbrain.base.json_fields import fields_in, objects_in, text_in
+from agentbrain.clients.claude_code import EDIT_TOOLS
 from agentbrain.sessions.formats.common import to_do_list
 from agentbrain.sessions.lines import Row
 from agentbrain.sessions.notes import Notes
@@ -21,7 +22,6 @@ _NOISE = re.compile(
     r'|{"parentUuid":[^{]*+(?:(?<="attachment":){"type":"(?!queued_)'
     r'|(?<="message":){[^{]*+{"type":"thinking","thinking":"(?:[^"\\]++|\\.)*+","signature":"[^"]*+"}])'.encode()
 )
-_EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 # The client's own commands open with their name. Those that are sent to the model open so.
 _SKILL_CALL = re.compile(
     r"<command-message>(?>.*?<command-name>)(.*?)</command-name>(?:\s*<command-args>([^<]*))?", re.S
@@ -100,7 +100,7 @@ def _call(id: str, tool: str, arguments: Row, notes: Notes) -> None:
     notes.ended("unfinished")
     if tool == "Bash":
         notes.began_command(id, text_in(arguments, "command"))
-    elif tool in _EDITS:
+    elif tool in EDIT_TOOLS:
         notes.began_edit(id, text_in(arguments, "file_path") or text_in(arguments, "notebook_path"))
     elif tool in ("Task", "Agent"):
         notes.called_subagent(id, text_in(arguments, "prompt") or text_in(arguments, "description"))
