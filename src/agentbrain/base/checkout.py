@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from agentbrain.base.files import read_json_object
+from agentbrain.base.home import is_too_wide
 
 STATE_FOLDER = ".agentbrain"
 MARKER = os.path.join(STATE_FOLDER, "connected.json")
@@ -46,6 +47,12 @@ def find_checkout(path: str) -> Checkout | None:
         if outer and outer.git_dir and nearest.git_dir.startswith(outer.git_dir) and outer.connected_project():
             return outer
     return nearest
+
+
+def find_project(path: str) -> Checkout | None:
+    """As `find_checkout`, but a repository at the user's home or the top of the disk is none."""
+    checkout = find_checkout(path)
+    return checkout if checkout and not is_too_wide(checkout.main) else None
 
 
 def nearest_checkout(path: str) -> Checkout | None:

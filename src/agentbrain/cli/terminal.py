@@ -6,15 +6,14 @@ from typing import Annotated
 
 import typer
 
-from agentbrain.base.checkout import find_checkout
+from agentbrain.base.checkout import find_project
 from agentbrain.base.errors import BrainError
-from agentbrain.base.home import is_too_wide
 from agentbrain.cli.common import open_brain, own_store
 
 
 def bare_command() -> list[str]:
     """What `agentbrain` means with no arguments."""
-    return ["console"] if _has_terminal() and _is_in_project() else ["--help"]
+    return ["console"] if _has_terminal() and find_project(".") else ["--help"]
 
 
 def console() -> None:
@@ -54,15 +53,10 @@ def _check_screen(name: str) -> None:
 
 
 def _check_project() -> None:
-    if not _is_in_project():
+    if not find_project("."):
         raise BrainError("This folder is in no project. Run this in a git repository.")
 
 
 def _has_terminal() -> bool:
     """Textual draws on the standard error."""
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
-
-
-def _is_in_project() -> bool:
-    checkout = find_checkout(".")
-    return checkout is not None and not is_too_wide(checkout.main)

@@ -15,10 +15,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from agentbrain.base.checkout import Checkout, find_checkout
+from agentbrain.base.checkout import Checkout, find_project
 from agentbrain.base.errors import BrainError
 from agentbrain.base.files import open_private, read_json_object, write_atomically
-from agentbrain.base.home import default_home, is_too_wide, make_home, store_path
+from agentbrain.base.home import default_home, make_home, store_path
 from agentbrain.base.ids import digest
 from agentbrain.base.locks import lock_called
 
@@ -35,8 +35,7 @@ def ensure_room(folder: str, port: int | None = None) -> str:
 
 
 def project_for_room(folder: str) -> Checkout:
-    checkout = find_checkout(folder)
-    if checkout is None or is_too_wide(checkout.main):
+    if (checkout := find_project(folder)) is None:
         raise BrainError(f"{os.path.realpath(folder)} is in no project. Run this in a git repository.")
     return checkout
 

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from agentbrain.base.checkout import find_checkout
-from agentbrain.base.home import is_too_wide
+from agentbrain.base.checkout import find_project
 from agentbrain.base.json_fields import fields_in, objects_in, text_in
 from agentbrain.sessions.lines import Row, parse_row
 from agentbrain.sessions.notes import Notes
@@ -45,12 +44,8 @@ def head(transcript: Transcript) -> Head:
     )
     around = [os.path.commonpath(looked_at)] if looked_at else []
     folders = list(dict.fromkeys([*worked_in, *around, *in_editor, *looked_at]))
-    return Head(own.name, "", next(filter(_is_in_project, folders), folders[0] if folders else ""), started)
-
-
-def _is_in_project(folder: str) -> bool:
-    checkout = find_checkout(folder) if os.path.isdir(folder) else None
-    return checkout is not None and not is_too_wide(checkout.main)
+    in_projects = filter(find_project, filter(os.path.isdir, folders))
+    return Head(own.name, "", next(in_projects, folders[0] if folders else ""), started)
 
 
 def read(rows: Iterable[Row], notes: Notes) -> None:
