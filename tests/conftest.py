@@ -6,6 +6,7 @@ from event_shapes import check_stored_events
 from hypothesis import settings
 from support import BIN, MODEL_CACHE, Machine
 
+from agentbrain.base import clock
 from agentbrain.base.settings import Settings
 from agentbrain.clients import all_clients
 from agentbrain.search.model_files import find_model
@@ -84,3 +85,19 @@ def connected(machine, shop) -> Path:
 @pytest.fixture
 def brain(machine, shop):
     return machine.brain(shop)
+
+
+@pytest.fixture
+def agent(machine, shop):
+    return machine.brain(shop, "s1")
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """Moves this process's clock on, by milliseconds."""
+
+    def move_on(duration):
+        now = clock.now
+        monkeypatch.setattr(clock, "now", lambda: now() + duration)
+
+    return move_on

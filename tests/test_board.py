@@ -29,7 +29,7 @@ def test_each_task_is_in_one_stage(machine, shop, brain, monkeypatch):
     assert Board(brain._parts).lanes(0)["working"].left_out == 1
 
 
-def test_a_card_has_its_session_its_last_line_and_its_stall(machine, shop, brain, monkeypatch):
+def test_a_card_has_its_session_its_last_line_and_its_stall(machine, shop, brain, wait):
     task = brain.tasks.create("Work", worktree=True)
     agent(machine, shop, "codex").tasks.update(task.id, status="running")
     for session, text in (("codex-1", "First"), ("codex-1", "Second"), ("another", "Elsewhere")):
@@ -39,7 +39,6 @@ def test_a_card_has_its_session_its_last_line_and_its_stall(machine, shop, brain
     card = board.card(task.id)
     assert (card.agent, card.session.agent_id, card.latest.text, card.stall) == ("codex", "codex", "Second", None)
     assert [line.text for line in board.transcript(task)] == ["First", "Second"]
-    later = clock.now() + 11 * clock.MINUTE
-    monkeypatch.setattr(clock, "now", lambda: later)
+    wait(11 * clock.MINUTE)
     assert board.card(task.id).stall.kind == "silent"
     assert [each.task.id for each in board.stalled(board.lanes(0)["working"])] == [task.id]

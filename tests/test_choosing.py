@@ -43,15 +43,6 @@ def install(machine):
     return lambda *programs: [Stub(machine, program) for program in programs]
 
 
-@pytest.fixture
-def wait(monkeypatch):
-    def move_on(duration):
-        now = clock.now
-        monkeypatch.setattr(clock, "now", lambda: now() + duration)
-
-    return move_on
-
-
 def ran(brain, agent, ending, resets=0):
     task = brain.tasks.create("Add a logout button")
     brain.claims._end(brain.claims._begin(task, agent, "print"), ending, "It said so.", resets=resets)

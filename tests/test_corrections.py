@@ -16,11 +16,6 @@ NEW_REASON = "One slow request stalls every worker"
 PATTERN = "Squash migrations before each release"
 
 
-@pytest.fixture
-def agent(machine, shop):
-    return machine.brain(shop, "s1")
-
-
 def told(brain, plan):
     """All that an agent can hear of a plan, asked or unasked."""
     check = decision_replies.pre_check(brain.warnings.pre_check(plan))

@@ -8,22 +8,6 @@ RUNNER = "Run the unit tests with bun test"
 ASKED = "How do I run the unit tests?"
 
 
-@pytest.fixture
-def agent(machine, shop):
-    return machine.brain(shop, "s1")
-
-
-@pytest.fixture
-def later(monkeypatch):
-    """Moves this process's clock on."""
-
-    def by(milliseconds):
-        before = clock.now
-        monkeypatch.setattr(clock, "now", lambda: before() + milliseconds)
-
-    return by
-
-
 def routed(brain, message=ASKED, **arguments):
     route = brain.router.route(message, **arguments)
     return [
@@ -49,7 +33,7 @@ def test_a_newer_fact_supersedes_the_older_which_stays_in_history(machine, shop)
 
 
 @pytest.mark.model
-def test_facts_come_and_go_by_the_clock_in_every_result(agent, later):
+def test_facts_come_and_go_by_the_clock_in_every_result(agent, wait):
     never = "Never run the unit tests with bun test"
     agent.facts.store("runner", RUNNER, invalid_at=clock.now() + clock.DAY)
     agent.facts.store("runner", never, valid_from=clock.now() + 2 * clock.DAY, invalid_at=clock.now() + 3 * clock.DAY)
@@ -60,11 +44,11 @@ def test_facts_come_and_go_by_the_clock_in_every_result(agent, later):
         return found[0], agent.warnings.pre_check(RUNNER).status
 
     assert everywhere() == ([RUNNER], "CLEAR")
-    later(clock.DAY)
+    wait(clock.DAY)
     assert everywhere() == ([], "CLEAR")
-    later(clock.DAY)
+    wait(clock.DAY)
     assert everywhere() == ([never], "WARNING")
-    later(clock.DAY)
+    wait(clock.DAY)
     assert everywhere() == ([], "CLEAR")
     assert [fact.status for fact in agent.facts.all(archive=True)] == ["expired", "superseded"]
 
@@ -82,7 +66,7 @@ def test_a_project_sees_its_own_facts_before_global_ones_and_no_others(machine, 
     assert routed(agent) == ["Run the unit tests with make"]
 
 
-def test_unverified_facts_fade_and_passing_verdicts_lift_them(agent, later):
+def test_unverified_facts_fade_and_passing_verdicts_lift_them(agent, wait):
     def order():
         ranks = [each.domain for each in agent.memories.recall("unit tests")]
         assert ranks == [entry["topic"] for entry in agent.router.route(ASKED).relevant_memory]
@@ -91,7 +75,7 @@ def test_unverified_facts_fade_and_passing_verdicts_lift_them(agent, later):
     old = agent.facts.store("alpha", RUNNER, confidence=1)
     agent.facts.store("beta", RUNNER, confidence=0.8)
     assert order() == ["alpha", "beta"]
-    later(200 * clock.DAY)
+    wait(200 * clock.DAY)
     agent.facts.store("beta", RUNNER, confidence=0.7)
     assert order() == ["beta", "alpha"]
 

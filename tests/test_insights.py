@@ -60,7 +60,7 @@ def test_tool_replies_and_savings_count_for_their_own_project(machine, shop, bra
     assert not (any(elsewhere.saved) or elsewhere.added or elsewhere.warnings or elsewhere.outcomes)
 
 
-def test_a_locked_store_or_a_probe_goes_uncounted_and_counts_expire(machine, shop, brain, monkeypatch):
+def test_a_locked_store_or_a_probe_goes_uncounted_and_counts_expire(machine, shop, brain, wait):
     brain.projects.current()
     database = brain._workspace.database
     with machine.brain(shop)._workspace.database.transaction():
@@ -69,8 +69,7 @@ def test_a_locked_store_or_a_probe_goes_uncounted_and_counts_expire(machine, sho
     note_spoken(database, AGENT, str(shop), HOOK, ["12345678"])
     assert totals(brain, "added") == {"hook": 2}
 
-    later = clock.now() + 31 * clock.DAY
-    monkeypatch.setattr(clock, "now", lambda: later)
+    wait(31 * clock.DAY)
     brain._workspace.activity.expire()
     assert database.value("SELECT count(*) FROM spoken") == 0
 

@@ -14,11 +14,6 @@ from agentbrain.base.settings import Settings
 PATTERN = "pytest -x shows the first failure sooner than a full run"
 
 
-@pytest.fixture
-def agent(machine, shop):
-    return machine.brain(shop, "s1")
-
-
 def hypothesis_of(brain, insight=PATTERN):
     return [brain.lessons.learn("pattern", insight) for _ in range(3)][-1].hypothesis_id
 

@@ -79,14 +79,13 @@ def test_racing_readers_get_each_message_once(brain, shop):
     assert [texts.count(f"<{number}>") for number in range(30)] == [1] * 30
 
 
-def test_all_reaches_each_session_but_the_senders_and_none_opened_much_later(machine, shop, hook, monkeypatch):
+def test_all_reaches_each_session_but_the_senders_and_none_opened_much_later(machine, shop, hook, wait):
     hook("start", session="open")
     machine.brain(shop, "sender").messages.send("all", "main is frozen")
 
     assert hook("read", session="sender") == ""
     assert "frozen" in hook("read", "codex", "c1") and hook("read", "codex", "c1") == ""
-    later = clock.now() + clock.DAY
-    monkeypatch.setattr(clock, "now", lambda: later)
+    wait(clock.DAY)
     assert hook("start", session="new") == ""
     assert "frozen" in hook("prompt", session="open")
     assert [each.text for each in machine.brain(shop).messages.receive()] == ["main is frozen"]

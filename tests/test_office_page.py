@@ -32,7 +32,7 @@ def members(brain):
     return {member.name: member for member in read_floor(brain._workspace, brain.presence.office(), "shop").members}
 
 
-def test_each_status_has_its_place_and_whoever_is_addressed_comes_to_the_table(machine, shop, monkeypatch):
+def test_each_status_has_its_place_and_whoever_is_addressed_comes_to_the_table(machine, shop, wait):
     machine.configure(team=[{"name": "Noor", "role": "qa"}])
     brain = machine.brain(shop, "s1")
     for status in ("working", "idle", "planning", "blocked"):
@@ -54,8 +54,7 @@ def test_each_status_has_its_place_and_whoever_is_addressed_comes_to_the_table(m
     assert (found["marcus"].partner, found["marcus"].desk.status, found["noor"].desk.role) == ("arjun", "offline", "qa")
     assert found["arjun"].says.text == "Is this a cycle?"
 
-    later = clock.now() + 3 * clock.MINUTE
-    monkeypatch.setattr(clock, "now", lambda: later)
+    wait(3 * clock.MINUTE)
     assert {(member.place, member.says) for member in members(brain).values()} == {("away", None)}
 
 

@@ -13,15 +13,6 @@ from agentbrain.mcp.after_tool import after_tool
 
 
 @pytest.fixture
-def wait(monkeypatch):
-    def wait(minutes):
-        later = clock.now() + minutes * clock.MINUTE
-        monkeypatch.setattr(clock, "now", lambda: later)
-
-    return wait
-
-
-@pytest.fixture
 def hook(machine, brain, shop):
     def hook(moment, client="claude-code", session="s1", folder=shop, file="app.py", prompt=""):
         files = [str(folder / file)] * (moment == "edit")
@@ -90,13 +81,13 @@ def test_hooks_set_the_status_and_a_busy_session_stands_for_its_agent(machine, b
 def test_silence_means_offline_after_two_minutes_and_gone_after_two_days(brain, wait):
     for number in range(55):
         brain.presence.heartbeat("arjun", "working", message=f"line {number}")
-    wait(3)
+    wait(3 * clock.MINUTE)
     brain.messages.send("arjun", "still there?")
 
     texts = [line.text for line in brain.presence.office().messages]
     assert desk(brain, "arjun").status == "offline"
     assert (len(texts), texts[0], texts[-1]) == (50, "line 6", "still there?")
-    wait(49 * 60)
+    wait(49 * 60 * clock.MINUTE)
     assert list(office_replies.office(brain.presence.office())) == ["Nobody has been here in the last 48 hours."]
 
 
@@ -111,7 +102,7 @@ def test_a_stall_is_a_pending_decision_of_a_silent_agent_that_is_not_blocked(mac
     task = brain.tasks.create("Add OAuth")
     agent.claims.claim(task.id)
     assert list(office_replies.stalls(brain.presence.detect_stalls())) == ["No stalls."]
-    wait(11)
+    wait(11 * clock.MINUTE)
     machine.brain(shop, "s2").presence.heartbeat("writer", "working")
 
     report = brain.presence.detect_stalls()
@@ -150,7 +141,7 @@ def test_an_agent_is_told_once_that_another_session_has_just_changed_a_file(mach
 def test_only_a_recent_edit_of_the_same_file_by_a_live_session_counts(machine, shop, hook, wait):
     git(shop, "worktree", "add", "-q", str(machine.home / "tree"))
     hook("edit", "codex", "c1"), hook("edit", "codex", "c1", file="old.py")
-    wait(3)
+    wait(3 * clock.MINUTE)
 
     assert not any(hook("edit", folder=machine.home / "tree")) and not any(hook("edit", file="src/app.py"))
     assert not any(hook("edit", "codex", "c1"))
@@ -158,7 +149,7 @@ def test_only_a_recent_edit_of_the_same_file_by_a_live_session_counts(machine, s
     assert 'to="codex"' in told
     hook("end", "codex", "c1")
     assert not any(hook("edit"))
-    wait(16)
+    wait(16 * clock.MINUTE)
     assert not any(hook("edit", session="s2"))
 
 

@@ -10,11 +10,6 @@ FACT = "Sign each release tag before pushing it"
 AS_AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
 
 
-@pytest.fixture
-def agent(machine, shop):
-    return machine.brain(shop, "s1")
-
-
 def proven(agent, topic="Release tags", fact=FACT, **fields):
     stored = agent.facts.store(topic, fact, **fields)
     for _ in range(3):

@@ -13,7 +13,6 @@ import pytest
 from support import reject, wait_until
 
 from agentbrain import Brain
-from agentbrain.base import clock
 from agentbrain.store import jobs
 from agentbrain.store.database import FORMAT_VERSION
 from agentbrain.store.opening import migrate, migrations, open_store
@@ -157,15 +156,14 @@ def test_a_home_that_cannot_be_made_is_explained(machine, shop):
     assert "sandbox" in error and error.count("\n") == 1
 
 
-def test_a_job_waits_for_its_holder_until_the_lease_lapses(machine, shop, monkeypatch):
+def test_a_job_waits_for_its_holder_until_the_lease_lapses(machine, shop, wait):
     dead, alive = (machine.brain(shop)._workspace.jobs for _ in range(2))
     todo = ["one"]
     alive.registered = {"chores": jobs.Job(lambda: len(todo), todo.pop)}
     assert dead._lease("chores")
     assert not alive.step()
 
-    later = clock.now() + jobs.LEASE + 1
-    monkeypatch.setattr(clock, "now", lambda: later)
+    wait(jobs.LEASE + 1)
 
     assert alive.step()
     assert todo == []

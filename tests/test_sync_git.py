@@ -189,7 +189,7 @@ def test_bad_files_are_refused_and_spoil_nothing_else(machine, mate, monkeypatch
     assert mate.user.sync.git().received == 1
 
 
-def test_a_linked_events_folder_is_not_written_through_and_doctor_notices(machine, mate, monkeypatch):
+def test_a_linked_events_folder_is_not_written_through_and_doctor_notices(machine, mate, monkeypatch, wait):
     monkeypatch.setenv("AGENT_BRAIN_DIR", str(mate.home))
     (outside := machine.home / "outside").mkdir()
     (link := mate.folder / ".agentbrain/events").symlink_to(outside)
@@ -200,8 +200,7 @@ def test_a_linked_events_folder_is_not_written_through_and_doctor_notices(machin
 
     assert "Not reached yet: git" in mate.user._spread_forgetting()[0] and not os.listdir(outside)
     assert findings()[0][0] == "warn" and "symbolic link" in findings()[0][1]
-    later = clock.now() + 11 * clock.MINUTE
-    monkeypatch.setattr(clock, "now", lambda: later)
+    wait(11 * clock.MINUTE)
     assert findings()[0][0] == "fail" and "stalled for 11 minutes" in findings()[0][1]
 
     link.unlink()

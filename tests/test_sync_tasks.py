@@ -86,15 +86,14 @@ def test_a_late_claim_does_not_reopen_what_was_finished(pair, task):
     assert late.tasks.update(task, status="running").is_owned
 
 
-def test_a_task_that_runs_elsewhere_is_left_alone_until_the_user_hands_it_off(pair, task, monkeypatch):
+def test_a_task_that_runs_elsewhere_is_left_alone_until_the_user_hands_it_off(pair, task, wait):
     one, two = pair
     (owner := one.agent("s1")).claims.claim(task)
     two.pull_from(one)
     assert two.user.tasks.current() is None and not two.user._parts.sessions.live()
     sha = commit(two.folder, "Other work", {"other.py": "1"})
     write(two.folder / "mine.py", "1")
-    later = clock.now() + clock.DAY
-    monkeypatch.setattr(clock, "now", lambda: later)
+    wait(clock.DAY)
 
     status = two.user.status.get(task)
     assert status.task.is_owned and not status.warnings and not status.git.changed_files

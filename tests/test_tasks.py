@@ -139,10 +139,7 @@ def test_a_launch_prompt_tells_of_the_gate_and_is_not_the_users_words(connected,
     assert spoken(f"Be careful.\n{prompt}\nSkip the docs.") == "Be careful.\n\nSkip the docs."
 
 
-def test_the_three_stall_warnings_come_after_stall_minutes(machine, shop, brain, monkeypatch):
-    def later(minutes):
-        moment = clock.now() + minutes * clock.MINUTE
-        monkeypatch.setattr(clock, "now", lambda: moment)
+def test_the_three_stall_warnings_come_after_stall_minutes(machine, shop, brain, wait):
 
     def edit():
         os.utime(write(shop / "auth.py", ""), ns=(0, clock.now() * 10**6))
@@ -153,9 +150,9 @@ def test_the_three_stall_warnings_come_after_stall_minutes(machine, shop, brain,
     write(shop / ".agentbrain/project.json", {"stallMinutes": 3})
     brain.tasks.create(OAUTH)
     brain.claims.claim(agent="codex")
-    later(2)
+    wait(2 * clock.MINUTE)
     assert warnings() == []
-    later(2)
+    wait(2 * clock.MINUTE)
     assert warnings() == ["silent"] and "no activity for 4 minutes" in brain.briefs.brief()
     edit()
     assert warnings() == ["unrecorded"]
@@ -163,7 +160,7 @@ def test_the_three_stall_warnings_come_after_stall_minutes(machine, shop, brain,
     assert warnings() == []
     brain.claims.handoff()
     assert warnings() == []
-    later(1)
+    wait(1 * clock.MINUTE)
     edit()
     assert warnings() == ["unclaimed"] and "no agent has taken" in status_text(brain.status.get())
 
@@ -244,14 +241,11 @@ def test_a_brief_keeps_the_agents_reason_for_stopping_and_no_dropped_next_action
     assert "Usage limit" not in brain.briefs.brief()
 
 
-def test_tool_calls_are_signs_of_life_and_a_brief_offers_only_a_task_that_can_be_taken(
-    machine, shop, brain, monkeypatch
-):
+def test_tool_calls_are_signs_of_life_and_a_brief_offers_only_a_task_that_can_be_taken(machine, shop, brain, wait):
     owner, other = machine.brain(shop, "s1"), machine.brain(shop, "s2")
     owner.claims._outlives_claims = True
     owner.claims.claim(brain.tasks.create(OAUTH).id)
-    moment = clock.now() + 20 * clock.MINUTE
-    monkeypatch.setattr(clock, "now", lambda: moment)
+    wait(20 * clock.MINUTE)
 
     brief = other.briefs.brief()
     assert "no activity" in brief and "Another session owns it" in brief

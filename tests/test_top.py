@@ -74,11 +74,11 @@ async def test_the_selection_follows_arrows_and_the_mouse_and_stays_on_its_task(
         await user.sees("› ✓ done", "+ works")
 
 
-def test_each_move_and_each_new_stall_is_told_once(machine, shop, brain, monkeypatch):
+def test_each_move_and_each_new_stall_is_told_once(machine, shop, brain, wait):
     write(shop / ".agentbrain/project.json", {"stallMinutes": 0.0001})
     hand_in(machine, shop, "Finished before")
     clock.pause(5)
-    alerts, codex, now = Alerts(brain._parts), agent(machine, shop, "codex"), clock.now
+    alerts, codex = Alerts(brain._parts), agent(machine, shop, "codex")
     task = codex.tasks.create("Fix tax").id
     other = machine.brain(machine.repo("other"))
     other.tasks.update(other.tasks.create("Elsewhere").id, status="done")
@@ -94,7 +94,7 @@ def test_each_move_and_each_new_stall_is_told_once(machine, shop, brain, monkeyp
 
     codex.tasks.update(task, status="running")
     assert [kind for kind, _ in told()] == ["stalled"]
-    monkeypatch.setattr(clock, "now", lambda: now() + clock.MINUTE)
+    wait(clock.MINUTE)
     assert told() == []
 
     for status in ("review", "done"):

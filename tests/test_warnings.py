@@ -169,7 +169,7 @@ def test_the_warning_level_follows_the_share_of_failures(brain, failures, total,
     assert brain.warnings.pre_check("Anything", agent="qa").standing.level == "normal"
 
 
-def test_two_strikes_escalate_only_that_agent_in_that_area_and_they_age_out(machine, shop, brain, monkeypatch):
+def test_two_strikes_escalate_only_that_agent_in_that_area_and_they_age_out(machine, shop, brain, wait):
     machine.configure(model_routing={"plan": "opus", "escalate": "fable"})
     reject(brain, "First try", agent="dev")
     assert not brain.warnings.pre_check("Next", agent="dev", area="auth").escalate
@@ -184,8 +184,7 @@ def test_two_strikes_escalate_only_that_agent_in_that_area_and_they_age_out(mach
     assert not brain.warnings.pre_check("Next", agent="qa", area="auth").escalate
     assert not brain.warnings.pre_check("Next", agent="dev", area="db").escalate
 
-    later = clock.now() + 31 * clock.DAY
-    monkeypatch.setattr(clock, "now", lambda: later)
+    wait(31 * clock.DAY)
     check = brain.warnings.pre_check("First try", agent="dev", area="auth")
     assert (check.status, check.standing.level, check.escalate) == ("WARNING", "normal", False)
 
