@@ -5,6 +5,7 @@ import pytest
 from event_shapes import check_stored_events
 from hypothesis import settings
 from support import BIN, MODEL_CACHE, Machine
+from sync_support import Teammate, syncing
 
 from agentbrain.base import clock
 from agentbrain.base.settings import Settings
@@ -101,3 +102,15 @@ def wait(monkeypatch):
         monkeypatch.setattr(clock, "now", lambda: now() + duration)
 
     return move_on
+
+
+@pytest.fixture
+def mate(machine, shop):
+    mate = Teammate(machine, shop, "one")
+    mate.user.sync.git(trust=True)
+    return mate
+
+
+@pytest.fixture
+def pair(machine, shop):
+    return syncing(machine, shop)

@@ -11,6 +11,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import yaml
+
 from agentbrain import Actor, Brain
 from agentbrain.clients import client_called
 from agentbrain.install.connection import connect
@@ -28,6 +30,10 @@ LIMITER = {
 
 def reject(brain, action=LIMITER["action"], **fields):
     return brain.decisions.log(**{**LIMITER, "action": action, "outcome": "rejected", **fields})
+
+
+def actions(brain):
+    return {decision.action for decision in brain.decisions.query(limit=1000).decisions}
 
 
 def decision_id(text):
@@ -53,6 +59,10 @@ def skill(folder, name, description):
     return write(folder / name / "SKILL.md", f"---\nname: {name}\ndescription: {description}\n---\n\nSteps.\n")
 
 
+def front_matter(text):
+    return yaml.safe_load(text.split("---\n")[1])
+
+
 def commit(folder, message, files):
     for name, content in files.items():
         write(folder / name, content)
@@ -64,6 +74,10 @@ def commit(folder, message, files):
 def snapshot(folder, *, without=()):
     paths = [path for path in folder.rglob("*") if not set(path.relative_to(folder).parts) & set(without)]
     return {path: path.read_bytes() if path.is_file() else None for path in paths}
+
+
+def everything(machine):
+    return snapshot(machine.home, without=[".agent-brain", ".cache"])
 
 
 def wait_until(condition, seconds=60):

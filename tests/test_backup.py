@@ -10,7 +10,7 @@ import apsw
 import pytest
 from in_process import command
 from review_support import agent, hand_in
-from support import LIMITER, decision_id, git, reject, snapshot, wait_until, write
+from support import LIMITER, actions, decision_id, git, reject, snapshot, wait_until, write
 from sync_support import Teammate
 from web_support import Room
 
@@ -26,10 +26,6 @@ with Brain() as brain:
     for number in itertools.count():
         print(brain.decisions.log(f"Step {number} of {sys.argv[1]}", outcome="failed", reason="No").id, flush=True)
 """
-
-
-def actions(brain):
-    return {decision.action for decision in brain.decisions.query(limit=1000).decisions}
 
 
 def column(path, sql):

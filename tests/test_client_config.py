@@ -5,7 +5,7 @@ import subprocess
 import tomllib
 
 import pytest
-from support import ROOT, git, snapshot, write
+from support import ROOT, everything, git, write
 
 from agentbrain.base.errors import BrainError
 from agentbrain.clients import client_called
@@ -22,10 +22,6 @@ THEIRS = {
     "opencode.jsonc": COMMENTED,
     "AGENTS.md": "# Rules\r\nBe kind.",
 }
-
-
-def everything(machine):
-    return snapshot(machine.home, without=[".agent-brain", ".cache"])
 
 
 def check(client, name, project):

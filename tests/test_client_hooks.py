@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import BIN, ROOT, reject, write
+from transcripts import lines
 
 from agentbrain import Actor
 from agentbrain.clients import all_clients, client_called, shell_actor
@@ -49,7 +50,7 @@ def answer(machine, client, payload):
 
 
 def transcript(path, *rows):
-    return str(write(path, "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)))
+    return str(write(path, lines(*rows)))
 
 
 @pytest.mark.parametrize(

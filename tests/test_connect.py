@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import commit, git, snapshot, write
+from support import commit, everything, git, write
 
 from agentbrain.base.json_text import JsonText
 
@@ -29,10 +29,6 @@ def local(folder):
 
 def read(path):
     return json.loads(path.read_text("utf-8-sig"))
-
-
-def everything(machine):
-    return snapshot(machine.home, without=[".agent-brain", ".cache"])
 
 
 @pytest.mark.parametrize("flags", [[], ["--global"]], ids=["project", "global"])

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from in_process import command
 from review_support import agent, hand_in
-from support import LIMITER, ROOT, git, reject, write
+from support import LIMITER, ROOT, actions, git, reject, write
 
 from agentbrain import Actor, Brain, BrainError, NotFoundError
 from agentbrain.store.events import Event
@@ -34,10 +34,6 @@ def answers(brain):
         *(tasks, brain.tasks.current(), brain.messages.history(), brain.reviews.pending()),
         [(brain.history.log(task.id), brain.checkpoints.list(task.id)) for task in tasks],
     )
-
-
-def actions(brain):
-    return {decision.action for decision in brain.decisions.query(limit=100).decisions}
 
 
 @pytest.fixture

@@ -1,8 +1,7 @@
 from pathlib import Path
 
 import pytest
-import yaml
-from support import git, snapshot, write
+from support import front_matter, git, snapshot, write
 
 from agentbrain import BrainError, UsageError
 
@@ -15,10 +14,6 @@ def proven(agent, topic="Release tags", fact=FACT, **fields):
     for _ in range(3):
         agent.lessons.verdict("pass", hypothesis=stored.id)
     return stored
-
-
-def front_matter(text):
-    return yaml.safe_load(text.split("---\n")[1])
 
 
 def test_proven_memory_is_staged_by_an_agent_and_installed_by_the_user(machine, shop, agent):

@@ -2,12 +2,10 @@
 
 import json
 
-import pytest
 from event_post import EVENTS, deliver, forged
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import write
-from sync_support import Teammate
 
 from agentbrain.exchange.sync import git_folder
 from agentbrain.exchange.sync.channels import Channels
@@ -16,13 +14,6 @@ from agentbrain.install.sync_exam import examine_sync
 from agentbrain.store.events import to_row
 
 DECISION = {"area": "cart", "action": "Keep carts in cookies", "reasoning": ""}
-
-
-@pytest.fixture
-def mate(machine, shop):
-    mate = Teammate(machine, shop, "one")
-    mate.user.sync.git(trust=True)
-    return mate
 
 
 def event(name, body=DECISION, **fields):

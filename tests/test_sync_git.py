@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from support import LIMITER, commit, git, reject, wait_until, write
+from support import LIMITER, actions, commit, git, reject, wait_until, write
 from sync_support import Teammate, exchange, syncing
 from transcripts import Codex
 
@@ -16,22 +16,6 @@ from agentbrain.exchange.sync import git_folder
 from agentbrain.install.sync_exam import examine_sync
 
 FLOATS = "Store prices as floats in the ledger"
-
-
-@pytest.fixture
-def pair(machine, shop):
-    return syncing(machine, shop)
-
-
-@pytest.fixture
-def mate(machine, shop):
-    mate = Teammate(machine, shop, "one")
-    mate.user.sync.git(trust=True)
-    return mate
-
-
-def actions(mate):
-    return {decision.action for decision in mate.user.decisions.query().decisions}
 
 
 def sample(mate):
@@ -82,7 +66,7 @@ def test_forgetting_on_both_sides_merges_and_leaves_no_text(pair, way):
     one.pull_from(two)
 
     for mate in pair:
-        assert actions(mate) == {"Cache pages on one", "Cache pages on two"}
+        assert actions(mate.user) == {"Cache pages on one", "Cache pages on two"}
         assert mate.user.sync.git().sent == 0 and git(mate.folder, "status", "--porcelain") == ""
         assert FLOATS not in mate.shared_text() and FLOATS.encode() not in mate.stored_bytes()
 
@@ -100,7 +84,7 @@ def test_branches_merge_and_text_that_a_checkout_brings_back_is_erased_again(mat
     git(mate.folder, "merge", "-q", "--no-edit", "side")
     assert FLOATS in mate.shared_text()
     mate.user.sync.run()
-    assert FLOATS not in mate.shared_text() and actions(mate) == set()
+    assert FLOATS not in mate.shared_text() and actions(mate.user) == set()
 
 
 def test_forget_acts_at_once_says_what_is_left_and_reaches_the_other_clone(pair):
@@ -126,11 +110,11 @@ def test_a_deletion_is_held_until_its_source_is_trusted(machine, shop):
     two.pull_from(one)
     one.user.memories.forget(doomed.id)
 
-    assert two.pull_from(one).status.held_deletions == 1 and actions(two) == {FLOATS}
+    assert two.pull_from(one).status.held_deletions == 1 and actions(two.user) == {FLOATS}
     assert "1 deletion held" in two.cli("sync", "status").stdout
 
     assert two.user.sync.trust("git").held_deletions == 0
-    assert actions(two) == set() and FLOATS.encode() not in two.stored_bytes()
+    assert actions(two.user) == set() and FLOATS.encode() not in two.stored_bytes()
 
 
 def test_only_the_chosen_project_leaves_and_no_other_can_be_written_to(machine, mate):
@@ -145,7 +129,7 @@ def test_only_the_chosen_project_leaves_and_no_other_can_be_written_to(machine, 
     status = mate.user.sync.git().status
 
     assert status.refused == 1 and "another project's" in status.last_refusal
-    assert [each.action for each in other.decisions.query().decisions] == [FLOATS] and "Planted" in actions(mate)
+    assert [each.action for each in other.decisions.query().decisions] == [FLOATS] and "Planted" in actions(mate.user)
 
 
 def test_global_memory_and_digests_travel_only_if_both_ends_opt_in(machine, pair):
@@ -183,7 +167,7 @@ def test_bad_files_are_refused_and_spoil_nothing_else(machine, mate, monkeypatch
     result = mate.user.sync.git()
 
     assert (result.received, result.status.refused, result.status.last_error) == (1, 7, None)
-    assert "Sign in with [REDACTED]" in actions(mate) and secret.encode() not in mate.stored_bytes()
+    assert "Sign in with [REDACTED]" in actions(mate.user) and secret.encode() not in mate.stored_bytes()
     assert mate.user.sync.git().status.refused == 7
     broken.write_text(json.dumps([like(event, "mended")]))
     assert mate.user.sync.git().received == 1
@@ -213,7 +197,7 @@ def test_a_newer_version_is_kept_and_passed_on(mate):
     newer = like(sample(mate), "new", version=2, body={"shape": ["unknown"]})
     file = place(mate, "new", [newer])
 
-    assert mate.user.sync.git().status.newer_events == 1 and len(actions(mate)) == 1
+    assert mate.user.sync.git().status.newer_events == 1 and len(actions(mate.user)) == 1
     file.unlink()
 
     assert mate.user.sync.run()[0].sent == 0
@@ -308,7 +292,7 @@ def test_hooks_read_a_pull_at_the_start_and_write_out_the_handoff_at_the_end(mac
 def test_a_server_syncs_when_idle_and_as_it_leaves(machine, mate):
     place(mate, "pulled", [like(event := sample(mate), "pulled", body={**event["body"], "action": "Pulled"})])
     server = machine.server(mate.folder, env=mate.env)
-    wait_until(lambda: "Pulled" in actions(mate))
+    wait_until(lambda: "Pulled" in actions(mate.user))
 
     server.call("log_decision", action=FLOATS, area="billing", reasoning="It is simple")
     server.close()

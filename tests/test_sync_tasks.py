@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from support import commit, git, write
-from sync_support import exchange, syncing
+from sync_support import exchange
 from web_support import Room
 
 from agentbrain.base import clock
@@ -16,11 +16,6 @@ from agentbrain.mcp.after_tool import after_tool
 from agentbrain.mcp.review_tools import agentbrain_review
 from agentbrain.tasks.commits import checkpoint_commit
 from agentbrain.tui.task_rows import card_line
-
-
-@pytest.fixture
-def pair(machine, shop):
-    return syncing(machine, shop)
 
 
 @pytest.fixture

@@ -5,10 +5,9 @@ import re
 import subprocess
 
 import pytest
-import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from support import snapshot, write
+from support import front_matter, snapshot, write
 
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.clients.claude_checks import agents_reach_us
@@ -24,10 +23,6 @@ def agents(machine):
     return machine.home / ".claude/agents"
 
 
-def fields(text):
-    return yaml.safe_load(text.split("---\n")[1])
-
-
 def members(machine):
     return json.loads((machine.brain_dir / "config.json").read_text())["team"]
 
@@ -41,8 +36,8 @@ def test_without_a_terminal_six_pinned_agents_are_called_after_their_roles(machi
     assert "6 new agents" in machine.cli(machine.home, "team", "install").stdout
 
     texts = {path.stem: path.read_text() for path in agents.iterdir()}
-    assert {role: fields(text)["model"] for role, text in texts.items()} == PINS
-    assert all(fields(text)["name"] == role and "{{" not in text for role, text in texts.items())
+    assert {role: front_matter(text)["model"] for role, text in texts.items()} == PINS
+    assert all(front_matter(text)["name"] == role and "{{" not in text for role, text in texts.items())
     assert members(machine) == [{"name": role, "role": role} for role in ROLES]
     assert agents_reach_us([str(agents.parent)]).startswith("6 custom agents, none cut off")
 
@@ -62,9 +57,9 @@ def test_names_come_from_options_and_the_config_folder_from_the_environment(mach
     machine.cli(machine.home, "team", "install", *names, env={"CLAUDE_CONFIG_DIR": str(machine.home / "work")})
 
     text = (machine.home / "work/agents/qa-engineer.md").read_text()
-    assert fields(text)["name"] == "zoë-oneil"
+    assert front_matter(text)["name"] == "zoë-oneil"
     assert "You are Zoë O'Neil," in text and 'pre_check(agent="zoë-oneil"' in text
-    assert fields((machine.home / "work/agents/backend-engineer.md").read_text())["name"] == "no"
+    assert front_matter((machine.home / "work/agents/backend-engineer.md").read_text())["name"] == "no"
     assert not agents.exists()
 
 
@@ -93,7 +88,7 @@ def test_any_name_that_is_accepted_survives_the_front_matter(text):
         name = name_from(text)
     except UsageError:
         return
-    read = fields(agent_text("qa-engineer", name))
+    read = front_matter(agent_text("qa-engineer", name))
     assert (read["name"], list(read)) == (name.handle, ["name", "description", "model"])
 
 

@@ -7,16 +7,13 @@ import pytest
 from review_support import HAS_LOGIN, agent, hand_in
 from stub_agent import HANG, Stub, update
 from support import git, wait_until, write
+from tui_support import said
 from web_support import Room
 
 from agentbrain.context.task_lines import status_text
 
 SLY = "<img src=x onerror=alert(1)>"
 TURN_ENDS = {"print": {"type": "turn.completed"}}
-
-
-def says(text):
-    return {"print": {"type": "item.completed", "item": {"type": "agent_message", "text": text}}}
 
 
 def key_on(reply):
@@ -147,7 +144,7 @@ def test_reviewers_are_launched_once_and_what_the_checks_left_is_named(machine, 
 def test_from_delegating_through_a_send_back_to_the_merge(machine, shop, brain, page, expect):
     go, finish = machine.home / "go", update("--done", f"Added login {SLY}", "--status", "review")
     codex = Stub(
-        machine, "codex", says(f"Reading {SLY}"), {"until": go}, {"write": {"login.py": SLY}}, finish, TURN_ENDS
+        machine, "codex", said(f"Reading {SLY}"), {"until": go}, {"write": {"login.py": SLY}}, finish, TURN_ENDS
     )
     machine.callback(go.touch)
     brain.policy.set_checks([f"{HAS_LOGIN} || (echo No login yet; exit 1)"])
