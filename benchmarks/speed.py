@@ -18,17 +18,13 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from made_up_lessons import DECISIONS, ROWS
+
 from agentbrain import Brain
 from agentbrain.base.settings import Settings
 from agentbrain.search.model_files import fetch_model, hub_cache
 
 BIN = Path(sys.executable).parent
-ROWS = [
-    json.loads(line)
-    for path in sorted((Path(__file__).parent / "data").glob("*.jsonl"))
-    for line in path.read_text("utf-8").splitlines()
-]
-DECISIONS = [row for row in ROWS if row["type"] == "decision"]
 QUERIES = [row for row in ROWS if row["type"] == "query"]
 BARE_SERVER = """
 from mcp.server.mcpserver import MCPServer
