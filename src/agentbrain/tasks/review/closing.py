@@ -7,14 +7,13 @@ from dataclasses import asdict, replace
 from agentbrain.base import clock
 from agentbrain.base.actor import Actor
 from agentbrain.base.budget import clip
-from agentbrain.base.intake import MAX_ITEMS
+from agentbrain.base.intake import MAX_ITEMS, distinct
 from agentbrain.base.wording import word
 from agentbrain.memory import reputation
 from agentbrain.store.workspace import Workspace
 from agentbrain.tasks.entries import UPDATED
 from agentbrain.tasks.merges import Landing, Merges
 from agentbrain.tasks.messages import Messages
-from agentbrain.tasks.reader import TaskReader
 from agentbrain.tasks.records import DEVELOPER, DONE, HANDED_OFF, Task
 from agentbrain.tasks.review import records
 from agentbrain.tasks.review.flags import false_claims
@@ -33,14 +32,12 @@ class Closing:
     def __init__(
         self,
         workspace: Workspace,
-        tasks: TaskReader,
         results: Results,
         merges: Merges,
         teaching: Teaching,
         messages: Messages,
     ) -> None:
         self._workspace = workspace
-        self._tasks = tasks
         self._results = results
         self._merges = merges
         self._teaching = teaching
@@ -81,7 +78,7 @@ class Closing:
 
 def items_in(notes: str) -> list[str]:
     lines = (_BULLET.sub("", line, count=1) if _BULLET.match(line) else line for line in notes.splitlines())
-    return list(dict.fromkeys(line.strip() for line in lines if line.strip()))
+    return distinct(list(lines), "notes")
 
 
 def _closed(result: Result, ruling: Ruling) -> ClosedReview:
