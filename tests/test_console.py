@@ -144,6 +144,20 @@ async def test_the_prompt_completes_recalls_chooses_and_keeps_what_was_refused(m
 
 
 @piloted
+async def test_a_slip_after_a_slash_is_never_delegated(shop, brain):
+    async with console(shop) as user:
+        await user.enter("/approve")
+        await user.until(lambda: user.app.prompt.text == "/approve")
+        await user.press(*"/help", "enter")
+        await user.reads("› /help")
+
+        for typed in ("/approve/status", "/status?"):
+            await user.enter(typed)
+            await user.sees("There is no command", typed)
+    assert brain.tasks.list() == []
+
+
+@piloted
 async def test_the_commands_set_who_works_and_who_decides(machine, shop, brain, monkeypatch):
     browser, room = Stub(machine, "browser"), RoomProcess(str(shop))
     monkeypatch.setenv("BROWSER", "browser")

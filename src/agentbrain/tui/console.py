@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from agentbrain.base.errors import UsageError
+from agentbrain.base.wording import word
 from agentbrain.brain import Brain
 from agentbrain.clients import agent_id
 from agentbrain.context import board
@@ -31,6 +32,8 @@ from agentbrain.tui.welcome import welcome
 _UNDER_WAY = 3
 _RECALLED = 50
 _MENTION = re.compile(r"\s*@([\w-]+)[:,]?\s")
+# A task may begin with a path, but a path alone is no task.
+_MISTYPED_COMMAND = re.compile(r"/\S*")
 
 
 class Console(LiveApp):
@@ -83,6 +86,9 @@ class Console(LiveApp):
             name, words = commands.parse(event.typed)
         except UsageError as error:
             self._refuse(event.typed, str(error))
+            return
+        if not name and _MISTYPED_COMMAND.fullmatch(event.typed):
+            self._refuse(event.typed, f"There is no command {word(event.typed)}. /help lists them.")
             return
         if name in QUITTING:
             self.leave()
@@ -203,6 +209,9 @@ class Console(LiveApp):
         if not self.prompt.text:
             self._is_typing = False
             self.prompt.put(typed)
+            if typed.startswith("/"):
+                # So that the next command replaces it, instead of being added to it.
+                self.prompt.select_all()
 
     def _offers(self) -> list[Offer]:
         return [
