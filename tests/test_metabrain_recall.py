@@ -1,4 +1,6 @@
-"""Recall when more lessons share a word with the query than can be candidates."""
+"""Recall among crowds that share a word with the query, and among very short memories."""
+
+import pytest
 
 from agentbrain.search.keywords import CANDIDATES
 
@@ -21,3 +23,12 @@ def test_better_matches_in_another_project_do_not_crowd_out_this_ones(machine, b
     crowd(machine.brain(machine.repo("other")), "Deploy the cache to region")
 
     assert [memory.id for memory in brain.memories.recall("deploy cache")] == [wanted.id]
+
+
+@pytest.mark.model
+def test_being_short_does_not_make_a_memory_like_a_short_query(brain):
+    for action in ("wip", "ok", "later", "cleanup", "Postgres"):
+        brain.decisions.log(action)
+
+    assert [memory.insight for memory in brain.memories.recall("database")] == ["Postgres"]
+    assert [memory for query in ("release", "help", "cache") for memory in brain.memories.recall(query)] == []

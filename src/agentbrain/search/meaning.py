@@ -1,5 +1,6 @@
 """How queries and documents become vectors whose dot product is their likeness."""
 
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,12 @@ class Meaning:
     def of_query(self, text: str) -> Vector:
         return unit(self._embed(text) - self._centre)
 
+    def of_search(self, text: str) -> Vector:
+        """Less what it shares with an empty text. To the model, any two very short texts are alike in that."""
+        query = self.of_query(text)
+        particular: Vector = query - (query @ self._blank) * self._blank
+        return particular
+
     def of_document(self, document: Document) -> Vector:
         """The whole text, with its title, its reason and its cues each given a say of their own."""
         title, body, reason, cues, _ = document
@@ -32,6 +39,10 @@ class Meaning:
         if cues:
             total += _CUE_WEIGHT * unit(np.sum([self._embed(cue) for cue in cues], axis=0))
         return unit(unit(total) - self._centre)
+
+    @cached_property
+    def _blank(self) -> Vector:
+        return self.of_query("")
 
     def _embed(self, text: str) -> Vector:
         return self._model.embed(spaced(text))

@@ -32,7 +32,7 @@ class Semantic:
 
     def nearest(self, text: str, scope: Sequence[str], among: Sequence[int] | None, also: Sequence[int]) -> list[Hit]:
         """The nearest memories, and the likeness of those in `also`, however far they are."""
-        scan = self._everything.scan(self._meaning.of_query(text), scope, among=among, also=also)
+        scan = self._everything.scan(self._meaning.of_search(text), scope, among=among, also=also)
         asked = np.flatnonzero(np.isin(scan.keys, also))
         return [
             *best(scan, scan.likeness, _NEAREST),
