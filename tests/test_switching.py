@@ -68,6 +68,23 @@ def test_doctor_finds_an_old_server_that_a_project_puts_before_ours(machine, sho
     assert check() == "on"
 
 
+def test_connect_and_doctor_name_the_servers_that_have_our_tools(machine, shop):
+    old = {"agentbrain": {"command": "agentbrain", "args": ["mcp"]}}
+    files = [
+        write(shop / ".mcp.json", {"mcpServers": old}),
+        write(shop / ".vscode/mcp.json", {"servers": old}),
+        write(machine.home / ".codex/config.toml", '[mcp_servers.metabrain]\ncommand = "metabrain-mcp"\n'),
+    ]
+    write(shop / ".cursor/mcp.json", "{broken")
+
+    said = machine.cli(shop, "connect", "--only", "claude").stdout
+    checks = machine.json(shop, "doctor")["checks"]
+
+    warnings = [check["detail"] for check in checks if check["check"] == "old server"]
+    assert {warning.partition(" has the older server")[0] for warning in warnings} == set(map(str, files))
+    assert all(warning in said for warning in warnings)
+
+
 def test_an_import_says_how_to_share_between_repositories_and_is_then_not_offered_again(machine):
     shutil.copytree(ROOT / "tests/data/store_links", machine.brain_dir)
     brain = machine.brain(machine.home)

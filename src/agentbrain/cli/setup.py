@@ -26,6 +26,7 @@ from agentbrain.exchange.router_files import DATABASE, USUAL_PLACES
 from agentbrain.exchange.task_folder import find_task_folder
 from agentbrain.install import connection
 from agentbrain.install.doctor import examine
+from agentbrain.install.old_servers import old_servers
 from agentbrain.install.wanted import installed_clients, usual_clients
 from agentbrain.memory.lines import short_line
 from agentbrain.search.model_files import fetch_model
@@ -77,6 +78,8 @@ def connect(
         _offer_import("The agent-brain context router left facts here.", str(file), project, yes)
     if changes.project and (folder := find_task_folder(Path(changes.project, STATE_FOLDER))):
         _offer_import("An older AgentBrain left tasks and notes here.", str(folder), project, yes)
+    for line in old_servers(default_home(), changes.project):
+        print(line)
     where = f"in {changes.project}" if changes.project else "only in projects where you run `agentbrain connect`"
     if any(client.hooks and client.hooks.holds_edits for client in clients):
         print(f"The edit gate is `{settings.edit_gate}` {where}: {_GATE_EFFECTS[settings.edit_gate]}.")

@@ -19,6 +19,7 @@ from agentbrain.guard import read_gate
 from agentbrain.install.client_exam import ClientExam
 from agentbrain.install.commit_hook import examine_hook
 from agentbrain.install.finding import Finding, attempt
+from agentbrain.install.old_servers import old_servers
 from agentbrain.install.places import project_at
 from agentbrain.install.skills import examine_skills
 from agentbrain.install.wanted import installed_clients, usual_clients
@@ -35,6 +36,7 @@ def examine(folder: str, clients: Sequence[Client] = (), *, everywhere: bool = F
     findings = [attempt("store", lambda: _store(home)), *_settings(settings), _model(settings), *_faults(home)]
     findings += _read_gate(settings)
     findings += _clients(clients, home, folder, checkout)
+    findings += [Finding("old server", "warn", line) for line in old_servers(home, checkout.main if checkout else None)]
     if checkout:
         findings.append(attempt("project.json", lambda: count(len(project_patterns(checkout)), "redact pattern")))
         findings.append(attempt("edit gate", lambda: _gate(checkout, settings)))
