@@ -445,3 +445,12 @@ def test_votes_that_were_counted_wake_no_worker_even_when_the_reviewers_change(m
 
     brain._parts.settle()
     assert woken == []
+
+
+@pytest.mark.parametrize(("worker", "words"), [("codex", "codex {}"), ("mine", "{} --agent mine -- COMMAND")])
+def test_a_send_back_says_how_its_worker_is_started_again(machine, shop, lead, worker, words):
+    task, _ = hand_in(machine, shop, worker=worker)
+
+    said = machine.cli(shop, "review", "--changes", "Handle accents").stdout
+
+    assert f"{task} is handed off." in said and f"`agentbrain run {words.format(task)}`" in said

@@ -296,3 +296,18 @@ def test_what_cannot_run_is_refused_before_anything_changes(machine, shop, brain
     machine.cli(shop, "run", "claude", "--print", "--headless", code=2)
     assert brain._workspace.database.value("SELECT count(*) FROM events") == events
     assert not any(stub.calls for stub in stubs)
+
+
+def test_a_done_task_can_be_run_once_it_is_reopened_as_advised(machine, shop, brain, task):
+    brain.tasks.update(task.id, status="done")
+
+    advice = machine.cli(shop, "run", "--", "true", code=1).stderr.split("`")[1]
+    machine.cli(shop, *advice.split()[1:])
+
+    machine.cli(shop, "run", "--", "true")
+
+
+def test_the_status_quotes_an_agents_limit_once(machine, shop, task):
+    machine.cli(shop, "run", "--print", "--", "sh", "-c", "echo 'Claude AI usage limit reached'; exit 1", code=1)
+
+    assert machine.cli(shop, "status").stdout.count("usage limit reached") == 1

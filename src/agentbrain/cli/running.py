@@ -14,8 +14,7 @@ from agentbrain.base.wording import word
 from agentbrain.brain import Brain
 from agentbrain.cli import run_flags as flags
 from agentbrain.cli.common import TaskId, open_brain
-from agentbrain.clients import agent_id
-from agentbrain.runner.agents import LAUNCHABLE
+from agentbrain.clients import LAUNCHABLE, agent_id
 from agentbrain.runner.launch import RunOptions
 from agentbrain.runner.runs import Run
 from agentbrain.tasks.records import DONE, REVIEW

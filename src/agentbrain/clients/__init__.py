@@ -14,6 +14,7 @@ NAMES = (
     # Following their documentation.
     *("cursor", "vscode", "copilot", "windsurf", "cline", "continue", "antigravity", "aider"),
 )
+LAUNCHABLE = ("claude-code", "codex", "gemini", "opencode", "cursor", "copilot", "aider", "vscode")
 _ALIASES = {"claude": "claude-code", "cursor-agent": "cursor", "gemini-cli": "gemini"}
 
 

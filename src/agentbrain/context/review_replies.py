@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from agentbrain.base.wording import STORED_DATA, count, listed, quote, word
+from agentbrain.clients import LAUNCHABLE
 from agentbrain.tasks.elsewhere import is_reviewed_elsewhere
 from agentbrain.tasks.records import DEVELOPER, HANDED_OFF, Task
 from agentbrain.tasks.review import records
@@ -76,12 +77,14 @@ def standing(now: Standing) -> Iterator[str]:
     if is_reviewed_elsewhere(task):
         yield from elsewhere([task])
         return
-    yield f"{task.id} is {task.status}." + ("" if now.closed else " It has had no review.")
+    yield f"{task.id} is {task.state}." + ("" if now.closed else " It has had no review.")
     yield from closed_review(now.closed) if now.closed else ()
     if task.merged:
         yield f"Merged {word(task.merged.branch)} into {word(task.merged.into)} as {task.merged.commit[:10]}."
     elif now.closed and task.worker and task.status == HANDED_OFF:
-        yield f"It is back with {word(task.worker)}: `agentbrain run {word(task.worker)} {task.id}` starts it again."
+        worker = word(task.worker)
+        words = f"{worker} {task.id}" if task.worker in LAUNCHABLE else f"{task.id} --agent {worker} -- COMMAND"
+        yield f"It is back with {worker}: `agentbrain run {words}` starts it again."
 
 
 def elsewhere(tasks: Sequence[Task]) -> Iterator[str]:

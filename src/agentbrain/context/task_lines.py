@@ -136,11 +136,17 @@ def failed_command(command: str, error: str, width: int, source: str = "") -> Se
     return single("Last failed command", quote_within(command, width) + ending + (f" ({source})" if source else ""))
 
 
+def own_note(checkpoint: Checkpoint) -> str:
+    """Empty if the reason for stopping quotes it, as it does an agent's last words about its usage limit."""
+    note = checkpoint.note or ""
+    return "" if note in (checkpoint.stop_reason or "") else note
+
+
 def _checkpoint_sections(checkpoint: Checkpoint) -> Iterator[Section]:
     by = (f" by {word(checkpoint.agent.id)}" if checkpoint.agent.id else "") + via(checkpoint.source)
     yield single("Last checkpoint", f"{checkpoint.checkpoint_id} at {checkpoint.timestamp}{by}")
     yield single("Stop reason", quote(checkpoint.stop_reason) if checkpoint.stop_reason else "")
-    yield single("Note", quote(checkpoint.note) if checkpoint.note else "")
+    yield single("Note", quote(note) if (note := own_note(checkpoint)) else "")
     if failure := checkpoint.last_failure:
         yield failed_command(failure.command, failure.error, _WIDTH)
 

@@ -152,7 +152,7 @@ class Memories:
             is_users = isinstance(memory, Lesson) and memory.origin == "user"
         is_users = is_users or bool(amendments(self._workspace.log.read(stream_of(id))))
         if is_users and not self._workspace.is_user:
-            raise BrainError(f"{id} is the user's own word. They can run this in their own terminal.")
+            raise BrainError(f"{id} is the user's own word. Only they can mute or forget it, in their own terminal.")
 
     def _check_nothing_else_goes(self, fact: Fact) -> None:
         if any(other.status == ACTIVE for other in self._reader.history(fact.id)):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from agentbrain.base import clock
 from agentbrain.base.project_settings import ProjectSettings
-from agentbrain.clients import agent_id
+from agentbrain.clients import LAUNCHABLE, agent_id
 from agentbrain.memory.reputation import reputations
-from agentbrain.runner.agents import LAUNCHABLE, modes_of
+from agentbrain.runner.agents import modes_of
 from agentbrain.runner.scores import AgentRecord
 from agentbrain.runner.usage_limits import usage_limits
 from agentbrain.store.directory import IN_SCOPE

@@ -2,10 +2,8 @@
 
 import shutil
 
-from agentbrain.clients import client_called
+from agentbrain.clients import LAUNCHABLE, client_called
 from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, INTERACTIVE, PRINT
-
-LAUNCHABLE = ("claude-code", "codex", "gemini", "opencode", "cursor", "copilot", "aider", "vscode")
 
 
 def program_of(agent: str) -> str:

@@ -9,10 +9,10 @@ from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.intake import required
 from agentbrain.base.project_settings import change_project_file
 from agentbrain.base.wording import listed, word
-from agentbrain.clients import NAMES, agent_id
+from agentbrain.clients import LAUNCHABLE, NAMES, agent_id
 from agentbrain.runner.acp.kinds import allowed_kinds
 from agentbrain.runner.agent_records import agent_records
-from agentbrain.runner.agents import LAUNCHABLE, modes_of
+from agentbrain.runner.agents import modes_of
 from agentbrain.runner.launch import RunOptions
 from agentbrain.runner.runs import Runs
 from agentbrain.runner.scores import AgentRecord, delegation_terms, score

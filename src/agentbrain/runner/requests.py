@@ -8,9 +8,9 @@ from dataclasses import replace
 from agentbrain.base.errors import BrainError, UsageError
 from agentbrain.base.intake import one_of
 from agentbrain.base.wording import word
-from agentbrain.clients import client_called
+from agentbrain.clients import LAUNCHABLE, client_called
 from agentbrain.runner.acp.kinds import allowed_kinds
-from agentbrain.runner.agents import LAUNCHABLE, modes_of
+from agentbrain.runner.agents import modes_of
 from agentbrain.runner.launch import RunOptions
 from agentbrain.tasks.records import ANYONE, DEVELOPER
 from agentbrain.tasks.task_sessions import EDITOR, HEADLESS, INTERACTIVE, LAUNCHED, PRINT

@@ -127,7 +127,8 @@ class Runs:
         claims._free_limited()
         found = self._parts.reader.get(task)
         if found.status == DONE:
-            raise BrainError(f"{found.id} is done. Create another task, or reopen it with `agentbrain task update`.")
+            reopening = f"agentbrain task update --task {found.id} --status running"
+            raise BrainError(f"{found.id} is done. Create another task, or reopen it with `{reopening}`.")
         if not claims._has_lapsed(found):
             claims._refuse_if_owned(found)
         self._refuse_if_still_running(found)

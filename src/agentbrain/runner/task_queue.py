@@ -45,7 +45,7 @@ class TaskQueue:
             raise UsageError("Name the tasks to queue. `agentbrain task list` gives the ids.")
         for task in found:
             if task.status in (REVIEW, DONE):
-                raise BrainError(f"{task.id} is finished ({task.status}), so nothing was queued. Leave it out.")
+                raise BrainError(f"{task.id} is {task.state}, so nothing was queued. Leave it out.")
         with self._database.transaction():
             self._drop_finished()
             self._database.run_many("INSERT OR IGNORE INTO task_queue (task) VALUES (?)", [[t.id] for t in found])

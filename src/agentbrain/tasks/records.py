@@ -12,6 +12,7 @@ DONE = "done"
 SETTABLE = (RUNNING, REVIEW, BLOCKED, FAILED, DONE)
 STATUSES = (IDLE, HANDED_OFF, *SETTABLE)
 UNFINISHED = (IDLE, RUNNING, HANDED_OFF, BLOCKED)
+_IN_A_SENTENCE = {HANDED_OFF: "handed off", REVIEW: "in review", FAILED: "marked failed"}
 
 ANYONE = "any"
 DEVELOPER = "developer"
@@ -83,3 +84,8 @@ class Task:
     @property
     def shown_status(self) -> str:
         return "dismissed" if self.is_dismissed else self.status
+
+    @property
+    def state(self) -> str:
+        """Its status in words that can follow "it is"."""
+        return _IN_A_SENTENCE.get(self.shown_status, self.shown_status)

@@ -230,7 +230,7 @@ class Reviews:
     def _in_review(self, task: str) -> Task:
         found = self._tasks.get(task)
         if found.status != REVIEW:
-            raise BrainError(f"{found.id} is not in review: it is {found.status}. `agentbrain review` lists what is.")
+            raise BrainError(f"{found.id} is not in review: it is {found.state}. `agentbrain review` lists what is.")
         refuse_if_elsewhere(found)
         return found
 
