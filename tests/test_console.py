@@ -34,6 +34,7 @@ async def test_a_task_is_delegated_sent_back_and_approved(machine, shop, brain):
     go = machine.home / "go"
     codex = Stub(machine, "codex", *finishing("broken\n", said("Reading the code."), {"until": go}))
     async with console(shop) as user:
+        await user.sees("Agent Brain")
         await user.enter(f"/checks {HAS_LOGIN}")
         await user.enter("Add login")
         await user.sees("→ codex can work in the background", "Reading the code.", "● running")

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from fractions import Fraction
@@ -156,9 +155,7 @@ def test_approving_with_no_id_never_merges_a_task_that_was_not_handed_in(machine
 
 def test_what_interrupted_checks_wrote_is_not_taken_for_work(machine, shop, brain, lead):
     task, folder = hand_in(machine, shop)
-    brain.policy.set_checks([f"touch junk; kill -USR1 {os.getpid()}; sleep 9"])
-    # A run in the background ignores SIGINT itself.
-    machine.callback(signal.signal, signal.SIGUSR1, signal.signal(signal.SIGUSR1, signal.default_int_handler))
+    brain.policy.set_checks([f"touch junk; kill -INT {os.getpid()}; sleep 9"])
 
     with pytest.raises(KeyboardInterrupt):
         brain.reviews.verify(task)

@@ -66,5 +66,7 @@ async def using(app, size=(80, 24)):
     async with app.run_test(size=size) as pilot:
         # With no terminal its frames go nowhere, and `User.screen` draws its own.
         app.screen._compositor.render_update = lambda *_, **__: None
-        await (user := User(pilot)).sees("Agent Brain")
+        user = User(pilot)
+        # A long result that waits can push the welcome out of sight at once.
+        await user.until(lambda: "Agent Brain" in user.screen + user.transcript)
         yield user
