@@ -11,7 +11,7 @@ from support import reject, write
 
 from agentbrain import BrainError
 from agentbrain.base.checkout import find_checkout
-from agentbrain.base.files import MAX_SETTINGS_BYTES, read_json_object
+from agentbrain.base.files import MAX_SETTINGS_BYTES, read_json_object, write_atomically
 from agentbrain.base.project_settings import change_project_file, load_project_settings
 from agentbrain.base.settings import load_settings
 from agentbrain.base.settings_file import change_setting
@@ -184,6 +184,25 @@ def test_a_file_that_is_too_large_or_never_ends_is_not_read(machine, make, cause
 def test_settings_that_a_sandbox_hides_are_empty(machine):
     (machine.home / "config.json").symlink_to(os.devnull)
     assert load_settings(str(machine.home)).problems == []
+
+
+def test_only_a_regular_file_is_replaced(machine):
+    # A pipe stands in for the null device, which a failure here would destroy.
+    os.mkfifo(pipe := machine.home / "pipe")
+    (link := machine.home / "config.json").symlink_to(pipe)
+
+    with pytest.raises(OSError, match=r"config\.json: it is not a regular file"):
+        write_atomically(link, "{}")
+    assert pipe.is_fifo()
+
+
+def test_no_clients_file_changes_if_one_cannot_be_replaced(machine):
+    first, second = machine.home / "AGENTS.md", machine.home / "GEMINI.md"
+
+    with pytest.raises(OSError, match="not a regular file"), editing(str(machine.brain_dir)) as edits:
+        edits.add([Block(str(first), "Be kind"), Block(str(second), "Be kind")])
+        os.mkfifo(second)
+    assert second.is_fifo() and not first.exists()
 
 
 def test_a_path_that_no_disk_could_hold_is_not_looked_for(brain):

@@ -89,8 +89,15 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
+def check_replaceable(path: AnyPath) -> None:
+    """Settings may be a link to the null device, and root could put a file in that device's place."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise OSError(f"Cannot write {os.fspath(path)}: it is not a regular file. Remove it, or make it one.")
+
+
 def write_atomically(path: AnyPath, text: str) -> None:
     """Replace a file in one step. It keeps its mode, and a symlink stays a symlink."""
+    check_replaceable(path)
     target = os.path.realpath(path)
     os.makedirs(os.path.dirname(target), exist_ok=True)
     draft = f"{target}.{os.urandom(4).hex()}.tmp"

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
-from agentbrain.base.files import MAX_SETTINGS_BYTES
+from agentbrain.base.files import MAX_SETTINGS_BYTES, check_replaceable
 from agentbrain.base.home import make_home
 from agentbrain.clients.settings import Block, Entry, OwnFile, Setting, TomlTable, YamlItem
 from agentbrain.install.edited_file import EditedFile
@@ -77,6 +77,8 @@ def editing(home: str, *, dry_run: bool = False) -> Iterator[Edits]:
         edits = Edits(home)
         earlier = edits.ledger.copy()
         yield edits
+        for file in edits.changed():
+            check_replaceable(file.path)
         if not dry_run:
             # What is displaced, or about to be put back, is on disk for as long as it is not in the user's file.
             edits.ledger.save(along_with=earlier)
