@@ -5,6 +5,7 @@ from contextlib import closing
 
 import apsw
 import pytest
+from saved_forms import NOT_UTF8, each_of
 from support import snapshot, write
 
 from agentbrain.base import clock
@@ -93,6 +94,23 @@ def test_a_bundle_is_read_past_its_bad_lines(machine, shop, brain):
     report = brain.import_store(file.parent)
 
     assert (report.facts, len(report.problems), facts(brain)["tests"].apply_when) == (1, 3, ["tag:bun"])
+
+
+@each_of(NOT_UTF8)
+def test_a_bundle_in_another_encoding_is_refused_as_such(machine, shop, brain, saved):
+    lines = (json.dumps(row(topic, "Ask Zoë", shop), ensure_ascii=False) + "\n" for topic in ("tests", "build"))
+
+    report = brain.import_store(write(machine.home / "bundle/facts.jsonl", saved("".join(lines))))
+
+    assert report.facts == 0 and "facts.jsonl line 1" in report.problems[0] and "UTF-8" in report.problems[0]
+
+
+def test_a_bom_before_a_blank_line_is_no_bad_line(machine, shop, brain):
+    file = write(machine.home / "bundle/facts.jsonl", f"\ufeff\r\n{json.dumps(row('tests', 'Use bun test', shop))}")
+
+    report = brain.import_store(file)
+
+    assert (report.facts, report.problems) == (1, [])
 
 
 def test_connect_offers_the_import_and_takes_the_older_names_of_clients(machine, shop, source):

@@ -27,9 +27,11 @@ def read_facts(file: Path, problems: list[str]) -> list[Row]:
     rows = []
     for number, line in enumerate(file.read_bytes().splitlines(), 1):
         try:
-            rows += [{**json.loads(line)}] if line.strip() else []
+            # Given bytes, json would guess their encoding.
+            if text := line.decode("utf-8-sig").strip():
+                rows.append({**json.loads(text)})
         except (ValueError, TypeError, RecursionError):
-            problems.append(f"{file.name} line {number} is no fact.")
+            problems.append(f"{file.name} line {number} is torn, or is not a JSON object in UTF-8.")
     return rows
 
 
