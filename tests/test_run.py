@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shlex
 import signal
 import subprocess
 import sys
@@ -311,3 +312,14 @@ def test_the_status_quotes_an_agents_limit_once(machine, shop, task):
     machine.cli(shop, "run", "--print", "--", "sh", "-c", "echo 'Claude AI usage limit reached'; exit 1", code=1)
 
     assert machine.cli(shop, "status").stdout.count("usage limit reached") == 1
+
+
+def test_checks_that_end_with_their_agent_start_again_with_no_further_command(machine, shop, brain, task):
+    begun, again = (shlex.quote(str(machine.home / name)) for name in ("begun", "again"))
+    brain.policy.set_checks([f"if test -e {begun}; then touch {again}; else touch {begun}; sleep 120; fi"])
+    work = f"touch new.py; agentbrain task update --status review; until test -e {begun}; do sleep 0.1; done"
+
+    machine.cli(shop, "run", task.id, "--", "sh", "-c", work)
+
+    wait_until((machine.home / "again").exists, 30)
+    wait_until(lambda: brain.reviews.get(task.id).open.checks_state == "passed")

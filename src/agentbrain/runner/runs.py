@@ -117,7 +117,8 @@ class Runs:
                 sessions.append(parts.sessions.get(session.session_id))
                 agent = self._successor(sessions, attempt.say) if options.failover and not halt.cause else ""
                 options = replace(options, command=())
-        parts.settle()
+        # A checker that the agent started has ended with it.
+        parts.settle(at_once=True)
         halt.raise_if_missed(sessions[-1].ending)
         return Run(parts.reader.get(found.id), sessions)
 

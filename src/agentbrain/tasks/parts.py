@@ -53,8 +53,8 @@ class TaskParts:
             experiments,
         )
 
-    def settle(self) -> None:
+    def settle(self, *, at_once: bool = False) -> None:
         """Pick up after processes that died, or a move. Every command, tool call and new session begins with this."""
         self.worktrees._repair()
         self.claims.settle()
-        self.review.judging.settle()
+        self.review.judging.settle(at_once=at_once)

@@ -84,14 +84,17 @@ class Judging:
                 return
         self._wake(task)
 
-    def settle(self) -> None:
-        """Pick up after a crash: close what has landed, and wake a worker for whatever else was left half done."""
+    def settle(self, *, at_once: bool = False) -> None:
+        """Pick up after a crash: close what has landed, and wake a worker for whatever else was left half done.
+
+        `at_once` is for a caller that may have just ended a worker, and so cannot count on one that was woken lately.
+        """
         rows = self._workspace.database.rows(_IN_REVIEW, {"scope": json.dumps(self._tasks.family())})
         policy = self._policies.get() if rows and self._workspace.checkout else None
         for id, key, checked, is_landing in rows:
             if policy and (is_landing or self._is_due(id, key, checked, policy)):
                 with suppress(TimeoutError), self._results.lock(id).acquire(blocking=False):
-                    self._pick_up(self._tasks.get(id), key, is_landing)
+                    self._pick_up(self._tasks.get(id), key, is_landing, at_once)
 
     def _is_due(self, task: str, key: str | None, checked: str | None, policy: Policy) -> bool:
         """Whether its result is yet to be recorded, its checks to be run, or its verdict to be carried out."""
@@ -106,11 +109,11 @@ class Judging:
         sql = "SELECT max(seq) FROM events WHERE stream = ? AND +type IN (?, ?, ?)"
         return str(self._workspace.database.value(sql, (task, OPENED, CHECKED, VOTED)))
 
-    def _pick_up(self, task: Task, key: str | None, is_landing: bool) -> None:
+    def _pick_up(self, task: Task, key: str | None, is_landing: bool, at_once: bool) -> None:
         if is_landing and (result := self._results.recorded(task.id)) and self._approving.recover(task, result):
             return
         # One that was started a moment ago has not taken the lock yet.
-        woken = self._workspace.activity.find(_WOKE, f"{task.id} {key}")
+        woken = None if at_once else self._workspace.activity.find(_WOKE, f"{task.id} {key}")
         if not (woken and abs(clock.now() - int(woken[2])) < _WAKE_PAUSE) and not self._results.absence(task):
             self._wake(task.id)
 
