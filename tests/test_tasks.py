@@ -252,3 +252,8 @@ def test_tool_calls_are_signs_of_life_and_a_brief_offers_only_a_task_that_can_be
 
     after_tool(owner, "get_san", {})
     assert brain.status.get().warnings == []
+
+
+def test_init_advises_connecting_only_where_that_is_still_to_do(machine, connected):
+    assert "Next: `agentbrain task create" in machine.cli(connected, "init").stdout
+    assert "Next: `agentbrain connect`" in machine.cli(machine.repo("other"), "init").stdout

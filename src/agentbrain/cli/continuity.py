@@ -18,10 +18,11 @@ def init(
     """Write .agentbrain/project.json, which holds this repository's id and its settings for tasks."""
     with open_brain() as brain:
         done = initialize(brain._parts, worktrees=worktrees)
+        connect = "" if brain._parts.reader.checkout().connected_project() else "`agentbrain connect`, then "
         lines = [
             f"{'Initialized' if done.is_new else 'Already initialized'}: {done.path}",
             "Each new task gets a worktree of its own." if done.worktree_by_default else "",
-            "Next: `agentbrain connect`, then `agentbrain task create OBJECTIVE`." if done.is_new else "",
+            f"Next: {connect}`agentbrain task create OBJECTIVE`." if done.is_new else "",
         ]
         show(camel_json(done), lines, as_json)
 
