@@ -123,7 +123,7 @@ def test_the_commands_carry_a_project_to_a_clone_on_another_machine(machine, sho
     rejected = reject(brain).id
     reject(machine.brain(machine.repo("other")), "Poll the queue")
     brain.facts.store("editor", "Uses a quetzal editor", scope="global")
-    file = write(machine.home / "shop.jsonl", command(shop, "dump", "--repo", "shop"))
+    file = write(machine.home / "shop.jsonl", machine.cli(shop, "dump", "--repo", "shop").stdout)
     assert "Poll" not in file.read_text() and "quetzal" not in file.read_text()
     clone, env = machine.home / "far/store", {"AGENT_BRAIN_DIR": str(machine.home / "far/brain")}
     git(machine.home, "clone", "-q", str(shop), str(clone))

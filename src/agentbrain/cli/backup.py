@@ -1,7 +1,6 @@
 """Commands that copy the store, and put a copy back."""
 
 import os
-import sys
 from typing import Annotated
 
 import typer
@@ -9,6 +8,7 @@ import typer
 from agentbrain import brain as api
 from agentbrain.base.errors import BrainError
 from agentbrain.base.home import default_home, store_path
+from agentbrain.base.output import binary_stdout
 from agentbrain.base.wording import count
 from agentbrain.cli.common import Json, Yes, agrees, open_brain, own_store, show
 
@@ -52,8 +52,8 @@ def dump(
     """Write the projects and every event as JSON lines, which `import` reads back."""
     with open_brain() as brain:
         if out == "-":
-            brain.dump(sys.stdout.buffer, repo=repo)
-            sys.stdout.buffer.flush()
+            with binary_stdout() as stream:
+                brain.dump(stream, repo=repo)
         else:
             made = brain.dump(out, repo=repo, force=force)
             summary = f"Dumped {count(made.events, 'event')} of {count(made.projects, 'project')} to {made.path}."

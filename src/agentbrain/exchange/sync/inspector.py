@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 
+from agentbrain.base.output import binary_stdout
 from agentbrain.exchange.sync.carrier import Delivery, Inspected
 from agentbrain.exchange.sync.channels import Channel
 from agentbrain.exchange.sync.inspection import Patterns, Refusal, inspected
@@ -77,9 +78,9 @@ class _Helper:
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)
-    with suppress(EOFError):
+    with suppress(EOFError), binary_stdout() as answers:
         while job := pickle.load(sys.stdin.buffer):
             channel, delivery, patterns, packed = job
             result = inspect(channel, delivery._replace(items=marshal.loads(packed)), patterns)
-            sys.stdout.buffer.write(pickle.dumps(result))
-            sys.stdout.buffer.flush()
+            answers.write(pickle.dumps(result))
+            answers.flush()
