@@ -28,6 +28,12 @@ def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="run the tests that drive real programs, and skip nothing")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for other processes."""
+    return (yield) + 1
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "model: needs the embedding model")
     config.addinivalue_line("markers", "real_programs: needs what ./test.sh --all installs, or the package index")
